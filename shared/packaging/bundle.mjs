@@ -1,0 +1,40 @@
+// Builds dist/server.cjs and dist/cli.cjs. One minified file each, because reading modules is most of a cold start.
+import { build } from 'esbuild';
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** `import text from './file?raw'`, spelled as the test runner spells it. */
+const rawText = {
+  name: 'raw-text',
+  setup(bundler) {
+    bundler.onLoad({ filter: /./ }, async ({ path: file, suffix }) =>
+      suffix === '?raw' ? { contents: await readFile(file), loader: 'text' } : undefined,
+    );
+  },
+};
+
+/** We use only KubeConfig. Declaring the client's modules free of side effects drops its generated API. */
+const slimKubernetesClient = {
+  name: 'slim-kubernetes-client',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ importer, path: file, resolveDir }) =>
+      /@kubernetes[\\/]client-node/.test(importer) ? { path: path.join(resolveDir, file), sideEffects: false } : null,
+    );
+  },
+};
+
+await build({
+  absWorkingDir: fileURLToPath(new URL('../..', import.meta.url)),
+  entryPoints: ['functions/server.ts', 'functions/cli.ts'],
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20',
+  // Dependencies call require() at run time, which an ES module bundle cannot do.
+  format: 'cjs',
+  plugins: [rawText, slimKubernetesClient],
+  logLevel: 'warning',
+});
