@@ -1,0 +1,132 @@
+import { Redis } from 'ioredis';
+import { EventEmitter } from 'node:events';
+import { SettingError } from '../runtime/settings.js';
+
+const COMMAND_MS = 250;
+/** The first connection may also need DNS and TLS. */
+const FIRST_CONNECTION_MS = 1000;
+const PROBE_EVERY_MS = 500;
+
+export interface RedisOptions {
+  url: string;
+  namespace: string;
+  /** Never writes, not even to probe. */
+  readOnly?: boolean;
+}
+
+export function checkRedisUrl(url: string): string {
+  const { protocol, hostname, pathname = '' } = URL.parse(url) ?? {};
+  if ((protocol === 'redis:' || protocol === 'rediss:') && hostname && /^\/?\d*$/.test(pathname)) return url;
+  throw new SettingError('REDIS_URL', 'must have the form redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss://');
+}
+
+/**
+ * Redis, for callers that must not wait for it. After one timeout or refusal it is skipped, until a probe answers.
+ * Emits `down` and `back`.
+ */
+export class RedisConnection extends EventEmitter<{ down: [cause: string]; back: [] }> {
+  /** Differs after each restart or failover of the server. */
+  runId = '';
+  readonly #client: Redis;
+  readonly #firstOutcome: Promise<void>;
+  readonly #prober: NodeJS.Timeout;
+  #state: 'connecting' | 'up' | 'down' | 'closed' = 'connecting';
+  #settleFirst = (): void => undefined;
+  #lastReplyAt = 0;
+
+  constructor(private readonly options: RedisOptions) {
+    super();
+    this.#client = new Redis(options.url, {
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      maxRetriesPerRequest: 0,
+      disableClientInfo: true,
+      disconnectTimeout: 0,
+      // Replaces a connection whose peer vanished without closing it.
+      socketTimeout: 5000,
+      retryStrategy: (attempts) => Math.min(attempts * 100, 1000),
+    });
+    this.#client.on('ready', () => void this.#probe());
+    this.#client.on('error', (error: Error) => this.#goDown(error.message));
+    this.#client.on('close', () => this.#goDown('the connection closed'));
+    this.#prober = setInterval(() => this.#state === 'down' && void this.#probe(), PROBE_EVERY_MS).unref();
+
+    const overdue = setTimeout(() => this.#goDown('no connection yet'), FIRST_CONNECTION_MS);
+    this.#firstOutcome = new Promise<void>((resolve) => (this.#settleFirst = resolve)).then(() =>
+      clearTimeout(overdue),
+    );
+  }
+
+  get isUp(): boolean {
+    return this.#state === 'up';
+  }
+
+  key(name: string): string {
+    return `sluice:v1:${this.options.namespace}:${name}`;
+  }
+
+  /** Undefined if Redis did not answer. A command that timed out may still run, so it must be safe to repeat. */
+  async attempt<T>(command: (client: Redis) => Promise<T>): Promise<T | undefined> {
+    if (this.#state === 'connecting') await this.#firstOutcome;
+    if (!this.isUp) return undefined;
+    try {
+      return await this.#inTime(command(this.#client));
+    } catch (error) {
+      this.#goDown((error as Error).message);
+      return undefined;
+    }
+  }
+
+  script<T>(source: string, keys: string[], args: (string | number)[]): Promise<T | undefined> {
+    const names = keys.map((name) => this.key(name));
+    return this.attempt((client) => client.eval(source, names.length, ...names, ...args) as Promise<T>);
+  }
+
+  close(): void {
+    this.#state = 'closed';
+    this.#settleFirst();
+    clearInterval(this.#prober);
+    this.#client.disconnect();
+  }
+
+  async #probe(): Promise<void> {
+    try {
+      // It writes, as a replica or a full server answers reads.
+      const write = this.options.readOnly ? this.#client.ping() : this.#client.set(this.key('probe'), '', 'PX', 1000);
+      const [info] = await this.#inTime(Promise.all([this.#client.info('server'), write]));
+      this.runId = /^run_id:(\w+)/m.exec(info)?.[1] ?? 'unknown';
+    } catch (error) {
+      // After a failover, only a new connection reaches the new primary.
+      if ((error as Error).message.startsWith('READONLY')) this.#client.disconnect(true);
+      this.#goDown((error as Error).message);
+      return;
+    }
+    const was = this.#state;
+    if (was === 'closed') return;
+    this.#state = 'up';
+    this.#settleFirst();
+    if (was === 'down') this.emit('back');
+  }
+
+  #goDown(cause: string): void {
+    if (this.#state === 'down' || this.#state === 'closed') return;
+    this.#state = 'down';
+    this.#settleFirst();
+    this.emit('down', cause);
+  }
+
+  /** Times out on silence from Redis, not on a busy event loop: replies that have arrived are read first. */
+  #inTime<T>(reply: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        if (performance.now() - this.#lastReplyAt < COMMAND_MS) timer.refresh();
+        else reject(new Error(`no answer in ${COMMAND_MS} ms`));
+      };
+      const timer = setTimeout(() => setImmediate(check), COMMAND_MS);
+      void reply.then(resolve, reject).finally(() => {
+        this.#lastReplyAt = performance.now();
+        clearTimeout(timer);
+      });
+    });
+  }
+}
