@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { serve } from '../shared/runtime/serve.js';
+import { functions } from './list.js';
+
+serve(functions);

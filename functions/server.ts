@@ -1,0 +1,4 @@
+import { serve } from '../shared/runtime/serve.js';
+import { functions } from './list.js';
+
+serve(functions);

@@ -1,0 +1,123 @@
+// Joins the parts: keys in, effects out.
+import type { Logger } from 'pino';
+import { ClusterReader } from '../kube/reader.js';
+import { RedisConnection } from '../redis/connection.js';
+import { Notes } from '../redis/notes.js';
+import { applyPlan, pretend, type Effects } from './apply.js';
+import { ALL, type SluiceFunction } from './contract.js';
+import { within } from './deadline.js';
+import { EventRecorder } from './event-recorder.js';
+import { LiveWorld } from './live-world.js';
+import { Memo } from './memo.js';
+import { createMetrics, type Metrics } from './metrics.js';
+import { WorkQueue, type Job, type Request } from './queue.js';
+import { Runner } from './runner.js';
+import { Scheduler } from './scheduler.js';
+import type { ServerSettings } from './server-settings.js';
+import { Trace } from './trace.js';
+
+const QUEUE_LIMIT = 100_000;
+
+/** After SIGTERM, queued keys still start for a while; then writes that belong together get time to finish. */
+const STOP = { startMs: 3000, finishMs: 2000, handOverMs: 4000 };
+
+export class Engine {
+  readonly metrics: Metrics;
+  readonly #queue = new WorkQueue((job, freeWorker) => this.#run(job, freeWorker));
+  readonly #redis: RedisConnection;
+  readonly #notes: Notes;
+  readonly #world: LiveWorld;
+  readonly #recorder: EventRecorder;
+  readonly #runners: Map<string, Runner>;
+  /** Absent in a dry run, which takes no timer and leaves nothing behind. */
+  readonly #scheduler?: Scheduler;
+  #stopping = false;
+
+  constructor(
+    private readonly settings: ServerSettings,
+    private readonly log: Logger,
+  ) {
+    const { functions, namespace, revision, clusters, dryRun } = settings;
+    const queue = this.#queue;
+    const redis = (this.#redis = new RedisConnection({ url: settings.redisUrl, namespace, readOnly: dryRun }));
+    redis.on('down', (cause) => log.warn({ cause }, 'Redis is away; what it guards waits'));
+    redis.on('back', () => log.info('Redis is back'));
+
+    this.metrics = createMetrics({ queueDepth: () => queue.size, redisUp: () => redis.isUp });
+    this.#notes = new Notes(redis);
+    this.#world = new LiveWorld(new ClusterReader(clusters), this.#notes, new Memo(dryRun ? undefined : redis));
+    this.#recorder = new EventRecorder(clusters, () => queue.quietMs, log);
+    if (!dryRun) {
+      const [enabled, resync] = [functions.map(({ name }) => name), () => this.#resync()];
+      this.#scheduler = new Scheduler({ namespace, revision, enabled, redis, clusters, queue, resync, log });
+    }
+    this.#runners = new Map(functions.map((fn) => [fn.name, this.#runnerFor(fn)]));
+    this.#scheduler?.start();
+  }
+
+  /** Why no work can be taken on now, if none can. */
+  refusal(): string | undefined {
+    if (this.#stopping) return 'Sluice is shutting down.';
+    return this.#queue.size >= QUEUE_LIMIT ? `${QUEUE_LIMIT} keys are queued already.` : undefined;
+  }
+
+  /** Resolves once the work would survive a crash. */
+  async accept(requests: Request[], trace?: Trace): Promise<void> {
+    this.#enqueue(requests, trace);
+    await this.#scheduler?.lease.hold();
+  }
+
+  async ping(resync: boolean): Promise<void> {
+    if (resync) await this.accept(this.#everything());
+    void this.#scheduler?.ping(resync);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.#scheduler?.windDown();
+    const finished = () => this.#queue.empty().then(() => this.#recorder.drained());
+    await within(STOP.startMs, finished());
+    this.#queue.windDown();
+    this.#recorder.hurry();
+    await within(STOP.finishMs, finished());
+    if (this.#scheduler) await within(STOP.handOverMs, this.#scheduler.handOver());
+    this.#redis.close();
+  }
+
+  #everything(): Request[] {
+    return this.settings.functions.map(({ name }) => ({ fn: name, key: ALL }));
+  }
+
+  #resync(): void {
+    this.log.debug('resync');
+    this.#enqueue(this.#everything());
+  }
+
+  #enqueue(requests: Request[], given?: Trace): void {
+    // A dry run needs a trace to notice keys that wake each other.
+    const trace = given ?? (this.settings.dryRun ? new Trace() : undefined);
+    for (const request of requests) this.#queue.add({ ...request, traces: trace && [trace] });
+  }
+
+  async #run(job: Job, freeWorker: () => void): Promise<void> {
+    await this.#runners.get(job.fn)?.run(job, this.#world.forRun(job.askedAt, freeWorker));
+  }
+
+  #runnerFor(fn: SluiceFunction): Runner {
+    const { clusters, dryRun } = this.settings;
+    const effects: Effects = {
+      clusters,
+      notes: this.#notes,
+      record: (event) => this.#recorder.record(fn.name, event),
+      wrote: (write) => this.#world.expectEcho(write),
+    };
+    return new Runner(fn, {
+      apply: (plan) => (dryRun ? Promise.resolve(pretend(plan)) : applyPlan(plan, effects)),
+      enqueue: (request) => this.#queue.add(request),
+      dryRun,
+      timers: this.#scheduler?.timers,
+      metrics: this.metrics,
+      log: this.log,
+    });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Express } from 'express';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { createApp } from './app.js';
+import type { FunctionDefinition } from './contract.js';
+import { Engine } from './engine.js';
+import { serverSettings, type ServerSettings } from './server-settings.js';
+import { SettingError, Settings } from './settings.js';
+
+/** Longer than the proxies in front keep a connection, so that we never close one just as it is reused. */
+const KEEP_ALIVE_MS = 120_000;
+
+export interface Service {
+  app: Express;
+  settings: ServerSettings;
+  log: Logger;
+  stop(): Promise<void>;
+}
+
+/** The running functions, without a socket or signal handlers. */
+export function createService(definitions: FunctionDefinition[], env: Record<string, string | undefined>): Service {
+  const settings = serverSettings(definitions, new Settings(env));
+  const log = pino(
+    {
+      level: settings.logLevel,
+      base: settings.dryRun ? { dryRun: true } : null,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination({ sync: true }),
+  );
+  const engine = new Engine(settings, log);
+  return { app: createApp(engine, settings, log), settings, log, stop: () => engine.stop() };
+}
+
+/** Runs the functions until SIGTERM or SIGINT. A bad setting ends the process with one line that names it. */
+export function serve(definitions: FunctionDefinition[], env = process.env): void {
+  let service: Service;
+  try {
+    service = createService(definitions, env);
+  } catch (error) {
+    if (error instanceof SettingError) die(error.message);
+    throw error;
+  }
+
+  const { app, settings, log } = service;
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app);
+  server.once('error', (error) => die(`ADDRESS and PORT cannot be used: ${error.message}`));
+  server.listen(settings.port, settings.address, () => {
+    const { address, port } = server.address() as AddressInfo;
+    log.info({ address, port, functions: settings.functions.map(({ name }) => name) }, 'listening');
+  });
+
+  // The socket stays open meanwhile: a 503 is retried, and a reply in progress gets through.
+  let stopping: Promise<void> | undefined;
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    process.on(signal, () => void (stopping ??= service.stop().then(() => process.exit(0))));
+  }
+}
+
+function die(message: string): never {
+  console.error(`sluice: ${message}`);
+  process.exit(1);
+}

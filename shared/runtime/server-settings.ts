@@ -1,0 +1,58 @@
+import type { KubeConfig } from '@kubernetes/client-node';
+import { ApiClient, type Clusters } from '../kube/client.js';
+import { loadKubeconfig, ownAccount } from '../kube/kubeconfig.js';
+import { checkRedisUrl } from '../redis/connection.js';
+import type { FunctionDefinition, SluiceFunction } from './contract.js';
+import { enabledFunctions } from './enabled.js';
+import { SettingError, type Settings } from './settings.js';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+
+export type ServerSettings = ReturnType<typeof serverSettings>;
+
+/** Checks every setting at once, before anything is started. */
+export function serverSettings(definitions: FunctionDefinition[], settings: Settings) {
+  const functions = enabledFunctions(definitions, settings);
+  // The builders bake in LISTEN_ADDRESS=[::]:8080.
+  const builtAddress = settings
+    .optional('LISTEN_ADDRESS')
+    ?.replace(/:\d*$/, '')
+    .replace(/^\[|\]$/g, '');
+  return {
+    functions,
+    namespace: settings.namespace,
+    port: settings.integer('PORT', 8080, { min: 0, max: 65_535 }),
+    address: settings.optional('ADDRESS') ?? builtAddress ?? '127.0.0.1',
+    logLevel: settings.choice('LOG_LEVEL', LOG_LEVELS, 'info'),
+    dryRun: settings.flag('DRY_RUN'),
+    onKnative: settings.optional('K_SERVICE') !== undefined,
+    revision: settings.optional('K_REVISION') ?? 'local',
+    redisUrl: checkRedisUrl(settings.required('REDIS_URL')),
+    clusters: clustersFor(functions, settings),
+  };
+}
+
+export const spansClusters = (functions: SluiceFunction[]): boolean =>
+  functions.some(({ access }) => access.some(({ kind }) => kind.cluster === 'home'));
+
+function clustersFor(functions: SluiceFunction[], settings: Settings): Clusters {
+  if (!spansClusters(functions)) {
+    const client = connect(settings, 'KUBECONFIG', () => ownAccount() ?? loadKubeconfig());
+    return { managed: client, home: client };
+  }
+  return {
+    managed: connect(settings, 'KUBECONFIG', () => undefined),
+    home: connect(settings, 'MANAGEMENT_KUBECONFIG', ownAccount),
+  };
+}
+
+function connect(settings: Settings, name: string, otherwise: () => KubeConfig | undefined): ApiClient {
+  const paths = settings.optional(name);
+  try {
+    const config = paths ? loadKubeconfig(paths) : otherwise();
+    if (config) return new ApiClient(config);
+  } catch (error) {
+    throw new SettingError(name, `cannot be used: ${(error as Error).message}`);
+  }
+  throw new SettingError(name, 'is required when Sluice manages another cluster than the one it runs in');
+}
