@@ -1,0 +1,95 @@
+// The PerformanceProfile API, and what follows from a profile without reading anything else.
+import type { Condition } from '../../shared/kube/conditions.js';
+import type { Kind, KubeObject, Labels } from '../../shared/kube/objects.js';
+
+export interface HugePages {
+  size?: string;
+  count?: number;
+  /** The NUMA node. Without one, the kernel spreads the pages over all nodes at boot. */
+  node?: number;
+}
+
+export interface NetDevice {
+  interfaceName?: string;
+  vendorID?: string;
+  deviceID?: string;
+}
+
+export interface ProfileSpec {
+  nodeSelector: Labels;
+  machineConfigLabel?: Labels;
+  machineConfigPoolSelector?: Labels;
+  cpu: {
+    reserved: string;
+    isolated: string;
+    offlined?: string;
+    shared?: string;
+    ovsDpdk?: string;
+    balanceIsolated?: boolean;
+  };
+  hardwareTuning?: { isolatedCpuFreq?: number; reservedCpuFreq?: number };
+  hugepages?: { defaultHugepagesSize?: string; pages?: HugePages[] };
+  kernelPageSize?: string;
+  realTimeKernel?: { enabled?: boolean };
+  additionalKernelArgs?: string[];
+  numa?: { topologyPolicy?: string };
+  net?: { userLevelNetworking?: boolean; devices?: NetDevice[] };
+  globallyDisableIrqLoadBalancing?: boolean;
+  workloadHints?: {
+    realTime?: boolean;
+    highPowerConsumption?: boolean;
+    perPodPowerManagement?: boolean;
+    mixedCpus?: boolean;
+  };
+}
+
+export interface ProfileStatus {
+  conditions?: (Condition & { lastHeartbeatTime?: string })[];
+  tuned?: string;
+  runtimeClass?: string;
+}
+
+/** `spec` has this shape only once `validate` has passed: even the CRD lets it be absent. */
+export interface PerformanceProfile extends KubeObject {
+  spec: ProfileSpec;
+  status?: ProfileStatus;
+}
+
+export const PERFORMANCE_PROFILE: Kind<PerformanceProfile> = {
+  apiVersion: 'performance.openshift.io/v2',
+  kind: 'PerformanceProfile',
+  plural: 'performanceprofiles',
+  namespaced: false,
+};
+
+/** Marks a MachineConfig as rendered by Sluice, and not by the stock operator. */
+export const RENDERED_ANNOTATION = 'kube-sluice.dev/rendered';
+
+const ROLE_LABEL = 'machineconfiguration.openshift.io/role';
+
+export interface ObjectNames {
+  tuned: string;
+  machineConfig: string;
+  kubeletConfig: string;
+  runtimeClass: string;
+}
+
+export const objectNames = (name: string): ObjectNames => ({
+  tuned: `openshift-node-performance-${name}`,
+  machineConfig: `50-performance-${name}`,
+  kubeletConfig: `performance-${name}`,
+  runtimeClass: `performance-${name}`,
+});
+
+/** The labels by which a pool selects the MachineConfigs of a valid profile. */
+export function machineConfigLabels({ spec }: PerformanceProfile): Labels {
+  if (hasEntries(spec.machineConfigLabel)) return { ...spec.machineConfigLabel };
+  const [key = ''] = Object.keys(spec.nodeSelector);
+  return { [ROLE_LABEL]: key.slice(key.indexOf('/') + 1) };
+}
+
+/** An empty map counts as unset: as a selector it would match everything. */
+export const hasEntries = (labels: Labels | undefined): labels is Labels => Object.keys(labels ?? {}).length > 0;
+
+export const isPaused = ({ metadata }: KubeObject): boolean =>
+  metadata.annotations?.['performance.openshift.io/pause-reconcile'] === 'true';
