@@ -1,0 +1,37 @@
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: sluice-safety-net
+spec:
+  schedule: '*/5 * * * *'
+  concurrencyPolicy: Forbid
+  successfulJobsHistoryLimit: 1
+  failedJobsHistoryLimit: 1
+  jobTemplate:
+    spec:
+      # A run that cannot start or finish must be gone before the next is due.
+      activeDeadlineSeconds: 270
+      backoffLimit: 2
+      template:
+        spec:
+          serviceAccountName: sluice-safety-net
+          restartPolicy: Never
+          enableServiceLinks: false
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 65532
+            seccompProfile:
+              type: RuntimeDefault
+          containers:
+            - name: release
+              image: kube-sluice
+              command: [node, /app/dist/cli.cjs]
+              args: [release, --pods, --older-than, 5m]
+              resources:
+                requests: { cpu: 50m, memory: 96Mi }
+                limits: { memory: 512Mi }
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities:
+                  drop: [ALL]

@@ -1,0 +1,13 @@
+# Frees pods that have been gated for five minutes, whatever has become of Knative, Redis or the function.
+# Point `kube-sluice` at the image that `npm run image` pushed, with `images:` in your own kustomization.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: sluice-system
+labels:
+  - pairs:
+      app.kubernetes.io/part-of: sluice
+      app.kubernetes.io/component: safety-net
+    includeTemplates: true
+resources:
+  - account.yaml
+  - cron-job.yaml
