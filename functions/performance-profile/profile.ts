@@ -3,7 +3,7 @@ import type { Condition } from '../../shared/kube/conditions.js';
 import type { Kind, KubeObject, Labels } from '../../shared/kube/objects.js';
 
 export interface HugePages {
-  size?: string;
+  size: string;
   count?: number;
   /** The NUMA node. Without one, the kernel spreads the pages over all nodes at boot. */
   node?: number;
@@ -80,6 +80,21 @@ export const objectNames = (name: string): ObjectNames => ({
   kubeletConfig: `performance-${name}`,
   runtimeClass: `performance-${name}`,
 });
+
+/** The TuneD profiles inside the Tuned. Users' own Tuneds include them by these names. */
+export const tunedProfileNames = (name: string) => ({
+  main: `openshift-node-performance-${name}`,
+  realTime: `openshift-node-performance-rt-${name}`,
+  amd: `openshift-node-performance-amd-x86-${name}`,
+  arm: `openshift-node-performance-arm-aarch64-${name}`,
+  intel: `openshift-node-performance-intel-x86-${name}`,
+});
+
+/** An `interfaceName` as a regular expression: `*` is any text, and a leading `!` negates. */
+export function interfacePattern(name: string): string {
+  const pattern = name.replaceAll('*', '.*');
+  return pattern.startsWith('!') ? `(?!${pattern.slice(1)})` : pattern;
+}
 
 /** The labels by which a pool selects the MachineConfigs of a valid profile. */
 export function machineConfigLabels({ spec }: PerformanceProfile): Labels {

@@ -1,18 +1,28 @@
+// A valid profile as the four objects that carry it out. Every byte is pinned in golden/: a change reboots pools.
 import type { Labels, Metadata } from '../../../shared/kube/objects.js';
-import type { PerformanceProfile } from '../profile.js';
+import { MACHINE_CONFIG, MACHINE_CONFIG_API } from '../../../shared/pools/pools.js';
+import {
+  hasEntries,
+  machineConfigLabels,
+  objectNames,
+  RENDERED_ANNOTATION,
+  tunedProfileNames,
+  type PerformanceProfile,
+} from '../profile.js';
 import { RenderError } from './error.js';
+import { featuresOf, type ClusterFeatures } from './features.js';
+import { kubeletSettings } from './kubelet.js';
+import { machineConfigSpec, type MachineConfigSpec } from './machine-config.js';
+import { RUNTIME_HANDLER } from './node-files.js';
+import { tunedProfiles } from './tuned.js';
 
 export { RenderError };
 
-export interface RenderOptions {
+export interface RenderOptions extends ClusterFeatures {
   /** Where the Tuned goes. */
   namespace: string;
   /** The labels of the profile's pool. */
   poolLabels: Labels;
-  /** Whether the cluster pins its management workloads to the reserved CPUs. */
-  pinned: boolean;
-  /** Whether the `MIXED_CPUS` setting is on. */
-  mixedCpus: boolean;
 }
 
 interface Manifest {
@@ -28,13 +38,60 @@ export interface Rendered {
       recommend: { profile: string; priority: number; machineConfigLabels: Labels }[];
     };
   };
-  machineConfig: Manifest & { spec: { kernelType: string; config: object } };
+  machineConfig: Manifest & { spec: MachineConfigSpec };
   kubeletConfig: Manifest & {
     spec: { machineConfigPoolSelector: { matchLabels: Labels }; kubeletConfig: Record<string, unknown> };
   };
   runtimeClass: Manifest & { handler: string; scheduling: { nodeSelector: Labels } };
 }
 
-export function render(profile: PerformanceProfile, _options: RenderOptions): Rendered {
-  throw new RenderError('ComponentCreationFailed', `${profile.metadata.name} has no renderer`);
+/** Outranks the rules of the Tuned `default`, and leaves room for users' own Tuneds to outrank it. */
+const PRIORITY = 20;
+
+/** Takes a profile that has passed `validate`. Throws a `RenderError` if it cannot be rendered all the same. */
+export function render(profile: PerformanceProfile, options: RenderOptions): Rendered {
+  const { metadata, spec } = profile;
+  const names = objectNames(metadata.name);
+  const features = featuresOf(profile, options);
+  const poolSelector = hasEntries(spec.machineConfigPoolSelector) ? spec.machineConfigPoolSelector : options.poolLabels;
+  const rule = {
+    profile: tunedProfileNames(metadata.name).main,
+    priority: PRIORITY,
+    machineConfigLabels: machineConfigLabels(profile),
+  };
+
+  return {
+    tuned: {
+      apiVersion: 'tuned.openshift.io/v1',
+      kind: 'Tuned',
+      metadata: { name: names.tuned, namespace: options.namespace },
+      spec: { profile: tunedProfiles(profile, features), recommend: [rule] },
+    },
+    machineConfig: {
+      apiVersion: MACHINE_CONFIG.apiVersion,
+      kind: MACHINE_CONFIG.kind,
+      metadata: {
+        name: names.machineConfig,
+        labels: machineConfigLabels(profile),
+        annotations: { [RENDERED_ANNOTATION]: 'true' },
+      },
+      spec: machineConfigSpec(spec, features),
+    },
+    kubeletConfig: {
+      apiVersion: MACHINE_CONFIG_API,
+      kind: 'KubeletConfig',
+      metadata: { name: names.kubeletConfig },
+      spec: {
+        machineConfigPoolSelector: { matchLabels: { ...poolSelector } },
+        kubeletConfig: kubeletSettings(profile, features),
+      },
+    },
+    runtimeClass: {
+      apiVersion: 'node.k8s.io/v1',
+      kind: 'RuntimeClass',
+      metadata: { name: names.runtimeClass },
+      handler: RUNTIME_HANDLER,
+      scheduling: { nodeSelector: { ...spec.nodeSelector } },
+    },
+  };
 }

@@ -1,0 +1,30 @@
+// TuneD profiles, systemd units and CRI-O's TOML are all `[section]` lines followed by `key=value` lines.
+import { RenderError } from './error.js';
+
+/** `false` leaves a section or a key out, so that a condition reads `wanted && value`. */
+export type Sections<Value> = Record<string, Entries<Value> | false>;
+export type Entries<Value> = Record<string, Value | false>;
+
+/** A list repeats its key. Neither TuneD nor systemd can escape a line break, so text with one is refused. */
+export const ini = (sections: Sections<string | number | string[]>): string =>
+  write(sections, (key, value) => [value].flat().map((item) => `${key}=${item}`));
+
+/** For ASCII strings, whole numbers and lists of them, TOML is spelled as JSON is. */
+export const toml = (sections: Sections<string | number | true | string[]>): string =>
+  write(sections, (key, value) => [`${key} = ${JSON.stringify(value)}`]);
+
+function write<Value>(sections: Sections<Value>, linesOf: (key: string, value: Value) => string[]): string {
+  return present(sections)
+    .map(([name, entries]) => [`[${name}]`, ...present(entries).flatMap(([key, value]) => linesOf(key, value))])
+    .map((lines) => lines.map(terminated).join(''))
+    .join('\n');
+}
+
+export const present = <Value>(entries: Entries<Value>) =>
+  Object.entries(entries).filter((entry): entry is [string, Value] => entry[1] !== false);
+
+/** Validation lets no such text through; this holds for a field that it forgets. */
+function terminated(line: string): string {
+  if (!/[^ -~]/.test(line)) return `${line}\n`;
+  throw new RenderError('ComponentCreationFailed', `${JSON.stringify(line.slice(0, 80))} is not one line of ASCII`);
+}
