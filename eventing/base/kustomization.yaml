@@ -1,0 +1,10 @@
+# What every install needs. It enables no function: components do.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [namespace.yaml, accounts.yaml, rbac.yaml, pings.yaml]
+configMapGenerator:
+  - name: sluice
+    namespace: sluice-system
+    # func.yaml imports it by this name.
+    options: { disableNameSuffixHash: true }
+    literals: [LOG_LEVEL=info]

@@ -1,0 +1,93 @@
+// The files of eventing/ that follow from what the functions declare.
+import { format, resolveConfig } from 'prettier';
+import { Document, isScalar, visit } from 'yaml';
+import type { Access, FunctionDefinition } from '../../shared/runtime/contract.js';
+import { createFunction, enableSetting } from '../../shared/runtime/enabled.js';
+import { runtimeAccess } from '../../shared/runtime/ping-source.js';
+import { spansClusters } from '../../shared/runtime/server-settings.js';
+import { DEFAULT_NAMESPACE, Settings } from '../../shared/runtime/settings.js';
+import { functionRoles, groupBy } from './rbac.js';
+import { apiServerSources, sourceRoles, type Watched } from './sources.js';
+
+export const HEADER = "# Generated from the functions' declarations by `npm run manifests`.\n";
+
+interface Component {
+  name: string;
+  /** What it merges into ConfigMap `sluice`. */
+  settings: string[];
+  watched: Watched[];
+  access: Access[];
+}
+
+function declared(definitions: FunctionDefinition[], env: Record<string, string> = {}) {
+  const settings = new Settings({ POD_NAMESPACE: DEFAULT_NAMESPACE, RELEASE_VERSION: 'any', ...env });
+  const functions = definitions.map((definition) => createFunction(definition, settings));
+  return {
+    spans: spansClusters(functions),
+    watched: functions.flatMap(({ watches }) =>
+      watches.flatMap(({ kind, source }) => (source ? { kind, ...source } : [])),
+    ),
+    access: functions.flatMap(({ access }) => access),
+  };
+}
+
+function componentsOf(group: FunctionDefinition[]): Component[] {
+  const name = group[0].group ?? group[0].name;
+  const settings = group.map((definition) => `${enableSetting(definition.name)}=true`);
+  const part = ({ watched, access }: ReturnType<typeof declared>, belongs: (each: Watched | Access) => boolean) => ({
+    watched: watched.filter(belongs),
+    access: access.filter(belongs),
+  });
+  const [plain, hosted] = [declared(group), declared(group, { HYPERSHIFT: 'true' })];
+  return [
+    { name, settings, ...part(plain, ({ addon }) => !addon) },
+    { name: `${name}-openshift`, settings: [], ...part(plain, ({ addon }) => addon === 'openshift') },
+    {
+      name: `${name}-hypershift`,
+      settings: [...settings, 'HYPERSHIFT=true'],
+      ...part(hosted, ({ kind }) => hosted.spans && kind.cluster === 'home'),
+    },
+  ];
+}
+
+function filesOf({ name, settings, watched, access }: Component): [string, object[]][] {
+  const prefix = `sluice-${name}`;
+  const resources = Object.entries({
+    'rbac.yaml': [...functionRoles(prefix, access), ...sourceRoles(prefix, watched)],
+    'sources.yaml': apiServerSources(prefix, watched),
+  }).filter(([, objects]) => objects.length);
+  if (!resources.length) return [];
+
+  const merged = { name: 'sluice', namespace: DEFAULT_NAMESPACE, behavior: 'merge', literals: settings };
+  const kustomization = {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    resources: resources.map(([file]) => file),
+    configMapGenerator: settings.length ? [merged] : undefined,
+  };
+  const files: [string, object[]][] = [['kustomization.yaml', [kustomization]], ...resources];
+  return files.map(([file, objects]) => [`components/${name}/${file}`, objects]);
+}
+
+async function toYaml(objects: object[]): Promise<string> {
+  const documents = objects.map((object) => {
+    const document = new Document(object, { aliasDuplicateObjects: false });
+    visit(document, { Seq: (_, list) => void (list.flow = list.items.every(isScalar)) });
+    return document.toString({ flowCollectionPadding: false });
+  });
+  return format(HEADER + documents.join('---\n'), { ...(await resolveConfig(import.meta.url)), parser: 'yaml' });
+}
+
+/** Each file's path under eventing/, and its text. */
+export function generate(definitions: FunctionDefinition[]): Promise<[string, string][]> {
+  const allNodes = declared(definitions).watched.filter(({ addon }) => addon === 'watch-all-nodes');
+  const components = [
+    ...groupBy(definitions, ({ name, group }) => group ?? name).flatMap(componentsOf),
+    { name: 'watch-all-nodes', settings: [], watched: allNodes, access: [] },
+  ];
+  const files: [string, object[]][] = [
+    ['base/rbac.yaml', functionRoles('sluice-timer', runtimeAccess(DEFAULT_NAMESPACE))],
+    ...components.flatMap(filesOf),
+  ];
+  return Promise.all(files.map(async ([file, objects]) => [file, await toYaml(objects)] as [string, string]));
+}
