@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
+
+/** The default export of each benchmark. */
+export interface Benchmark {
+  title: string;
+  sandbox: SandboxOptions;
+  /** Labelled rows of figures. Throws if the work was done wrongly. */
+  run(sandbox: Sandbox): Promise<Record<string, Record<string, string | number>>>;
+}
+
+export const round = (value: number): number => Number(value.toPrecision(3));
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Read from /proc, so NaN on any system but Linux. */
+export function usage(pid: number | undefined): { cpuSeconds: number; peakMB: number } {
+  if (process.platform !== 'linux') return { cpuSeconds: NaN, peakMB: NaN };
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  const peakKB = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMB: Number(peakKB) / 1024 };
+}
+
+/** What `work` costs the function, which must stay up meanwhile. */
+export async function measure(sandbox: Sandbox, work: () => Promise<unknown>) {
+  const [{ process: replica }] = await sandbox.service.replicas();
+  const before = { ...usage(replica.pid), calls: sandbox.apiCalls().length, at: performance.now() };
+  await work();
+  const seconds = (performance.now() - before.at) / 1000;
+  const { cpuSeconds, peakMB } = usage(replica.pid);
+  return {
+    seconds: round(seconds),
+    cpuSeconds: round(cpuSeconds - before.cpuSeconds),
+    apiCalls: sandbox.apiCalls().length - before.calls,
+    peakMB: round(peakMB),
+  };
+}
