@@ -1,6 +1,47 @@
-import type { FunctionDefinition } from '../../shared/runtime/contract.js';
+// Softly taints the nodes that await an update, so that drained pods move to nodes that have had theirs.
+import { CONFIG_MAP, EVENT, NODE } from '../../shared/kube/kinds.js';
+import { POOL } from '../../shared/pools/pools.js';
+import {
+  ALL,
+  type Access,
+  type Declaration,
+  type FunctionDefinition,
+  type Watch,
+} from '../../shared/runtime/contract.js';
+import { decide, type Seen } from './decide.js';
+import { describe } from './describe.js';
+import { OS_BUILD, OS_CONFIG } from './images.js';
+import { observe } from './observe.js';
+import { release } from './release.js';
+import { RULE_LABEL } from './rules.js';
+
+const OPENSHIFT_KINDS = [POOL, OS_CONFIG, OS_BUILD];
+
+/** Any pool can change which pool a node follows, and any rule whether a taint is still asked for. */
+const everyNode = () => [ALL];
 
 export const updateTaint: FunctionDefinition = {
   name: 'update-taint',
-  create: () => ({ watches: [], access: [], observe: () => Promise.resolve(), decide: () => [] }),
+  create: ({ namespace }): Declaration<Seen> => ({
+    watches: [
+      { kind: NODE, keys: ({ name }) => [name], source: { addon: 'watch-all-nodes' } },
+      { kind: CONFIG_MAP, keys: everyNode, source: { namespace, selector: RULE_LABEL } },
+      ...OPENSHIFT_KINDS.map((kind): Watch => ({ kind, keys: everyNode, source: { addon: 'openshift' } })),
+    ],
+    access: [
+      { kind: NODE, verbs: ['get', 'list', 'patch'] },
+      { kind: CONFIG_MAP, verbs: ['list'], namespace },
+      { kind: EVENT, verbs: ['create'] },
+      ...OPENSHIFT_KINDS.map((kind): Access => ({ kind, verbs: ['list'], addon: 'openshift' })),
+    ],
+    observe: (key, world) => observe(key, world, namespace),
+    decide,
+    describe,
+    release: {
+      holds: 'nodes',
+      access: [{ kind: NODE, verbs: ['list', 'patch'] }],
+      observe: (_key, world) => world.list(NODE),
+      decide: release,
+    },
+  }),
 };

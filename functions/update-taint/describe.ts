@@ -1,0 +1,31 @@
+import { formatTaint, hasTaint } from '../../shared/kube/taints.js';
+import { ALL } from '../../shared/runtime/contract.js';
+import type { Seen } from './decide.js';
+import { OUR_TAINTS } from './marks.js';
+import { daemonState, poolVerdict, rolloutsOf } from './rollouts.js';
+import { nameOf, selects, targetOf } from './rules.js';
+
+const listed = (items: string[]): string => items.join(', ') || 'none';
+
+export function describe(seen: Seen): Record<string, string> {
+  const { key, nodes, pools, rules, newest } = seen;
+  if (key === ALL) {
+    return {
+      nodes: String(nodes.length),
+      pools: listed(pools.map(({ metadata }) => metadata.name)),
+      rules: listed([...rules.valid, ...rules.malformed].map(({ configMap }) => configMap.metadata.name)),
+    };
+  }
+  const [node] = nodes;
+  if (!node) return {};
+
+  const { pool } = poolVerdict(node, rolloutsOf(seen));
+  const facts: Record<string, string> = { pool: pool?.metadata.name ?? 'none' };
+  if (pool) facts.target = pool.spec?.configuration?.name || 'none';
+  for (const [name, value] of Object.entries(daemonState(node))) if (value) facts[name] = value;
+  for (const rule of rules.valid.filter((each) => selects(each, node))) {
+    const [value, target] = [rule.read(node) || 'unknown', targetOf(rule, newest) || 'unknown'];
+    facts[`rule ${nameOf(rule)}`] = `${rule.source} is ${value}, the target ${target}`;
+  }
+  return { ...facts, taints: listed(OUR_TAINTS.filter((taint) => hasTaint(node, taint)).map(formatTaint)) };
+}

@@ -1,0 +1,120 @@
+// Rules stand in for pools on clusters that have none: a ConfigMap says what the nodes that it selects should run.
+import { isTrue } from '../../shared/kube/conditions.js';
+import type { ConfigMap, Node } from '../../shared/kube/kinds.js';
+import { isLabelKey } from '../../shared/kube/names.js';
+import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
+import { isEmptySelector, matches, parseSelector, type LabelSelector } from '../../shared/kube/selectors.js';
+import { parseAs } from '../../shared/kube/yaml-text.js';
+import { OUTDATED, type Verdict } from './marks.js';
+import { highest } from './versions.js';
+
+export const RULE_LABEL = 'kube-sluice.dev/update-taint=rule';
+export const NEWEST = 'newest';
+
+const NODE_INFO = ['kubeletVersion', 'osImage', 'kernelVersion'] as const;
+const LONGEST_SELECTOR = 16_384;
+
+export interface Rule {
+  configMap: ConfigMap;
+  selector: LabelSelector;
+  source: string;
+  /** The source's value on a node; empty if it has none. */
+  read(node: Node): string;
+  target: string;
+}
+
+export interface Rules {
+  valid: Rule[];
+  malformed: { configMap: ConfigMap; message: string }[];
+}
+
+/** By rule name, for rules whose target is `newest`. Empty while the rule selects no Ready node with a version. */
+export type Newest = Record<string, string>;
+
+export function parseRules(configMaps: ConfigMap[]): Rules {
+  const rules: Rules = { valid: [], malformed: [] };
+  for (const configMap of configMaps) {
+    try {
+      rules.valid.push(parseRule(configMap));
+    } catch (error) {
+      const message = `Rule ${configMap.metadata.name} is malformed: ${(error as Error).message}`;
+      rules.malformed.push({ configMap, message });
+    }
+  }
+  return rules;
+}
+
+function parseRule(configMap: ConfigMap): Rule {
+  const required = (key: string): string => {
+    const value = configMap.data?.[key]?.trim();
+    if (!value) throw new Error(`${key} is required`);
+    return value;
+  };
+  const selector = selectorFrom(required('nodeSelector'));
+  const [source, target] = [required('source'), required('target')];
+  const read = readerOf(source);
+  if (target === NEWEST && source !== 'kubeletVersion') throw new Error('target newest needs source kubeletVersion');
+  return { configMap, selector, source, read, target };
+}
+
+function selectorFrom(text: string): LabelSelector {
+  try {
+    if (text.length > LONGEST_SELECTOR) throw new Error(`longer than ${LONGEST_SELECTOR} characters`);
+    // The form that kubectl takes has neither of these characters.
+    const selector = /[:{]/.test(text) ? parseAs(LABEL_SELECTOR, text) : parseSelector(text);
+    if (isEmptySelector(selector)) throw new Error('must not be empty');
+    return selector;
+  } catch (error) {
+    throw new Error(`nodeSelector: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+function readerOf(source: string): Rule['read'] {
+  const field = NODE_INFO.find((name) => name === source);
+  if (field) return (node) => node.status?.nodeInfo?.[field] ?? '';
+
+  const key = source.startsWith('label:') ? source.slice('label:'.length) : '';
+  if (isLabelKey(key)) return ({ metadata: { labels = {} } }) => (Object.hasOwn(labels, key) && labels[key]) || '';
+  throw new Error(`source must be ${NODE_INFO.join(', ')} or label:KEY, not "${source.slice(0, 80)}"`);
+}
+
+export const nameOf = (rule: Rule): string => rule.configMap.metadata.name;
+
+export const selects = (rule: Rule, node: Node): boolean => matches(rule.selector, node.metadata.labels);
+
+/** The highest version among `nodes`, and `known` from an earlier look, for each rule that asks for the newest. */
+export function newestAmong(rules: Rule[], nodes: Node[], known: Newest = {}): Newest {
+  const entries = rules
+    .filter(({ target }) => target === NEWEST)
+    .map((rule): [string, string] => {
+      const running = nodes
+        .filter((node) => isTrue(node, 'Ready') && selects(rule, node))
+        .map((node) => rule.read(node));
+      return [nameOf(rule), highest([...running, known[nameOf(rule)] ?? '']) ?? ''];
+    });
+  return Object.fromEntries(entries);
+}
+
+export const targetOf = (rule: Rule, newest: Newest): string =>
+  rule.target === NEWEST ? (newest[nameOf(rule)] ?? '') : rule.target;
+
+export function isBehind(rule: Rule, node: Node, newest: Newest): boolean {
+  const [value, target] = [rule.read(node), targetOf(rule, newest)];
+  return value !== '' && target !== '' && value !== target;
+}
+
+export type RuleReason = 'Outdated' | 'MalformedRule' | 'UpToDate' | 'NoRule';
+
+export function ruleVerdict(node: Node, { valid, malformed }: Rules, newest: Newest): Verdict<RuleReason> {
+  const selecting = valid.filter((rule) => selects(rule, node));
+  const rule = selecting.find((each) => isBehind(each, node, newest));
+  if (rule) {
+    const message = `Has ${rule.source} ${rule.read(node)}; rule ${nameOf(rule)} wants ${targetOf(rule, newest)}.`;
+    return { reason: 'Outdated', message, add: [OUTDATED], remove: [] };
+  }
+  // The rule that cannot be read may be the one that asked for the taint.
+  if (malformed[0]) return { reason: 'MalformedRule', message: `${malformed[0].message}.`, add: [], remove: [] };
+  if (!selecting.length) return { reason: 'NoRule', message: 'No rule selects the node.', add: [], remove: [OUTDATED] };
+  const message = `Is not behind rule ${selecting.map(nameOf).join(' or ')}.`;
+  return { reason: 'UpToDate', message, add: [], remove: [OUTDATED] };
+}
