@@ -1,6 +1,62 @@
-import type { FunctionDefinition } from '../../shared/runtime/contract.js';
+// Lifts a new node's startup taint once the scheduler can see all of the node's static pods.
+import { CONFIG_MAP, EVENT, NODE, POD } from '../../shared/kube/kinds.js';
+import { MACHINE_CONFIG } from '../../shared/pools/pools.js';
+import { ALL, type Declaration, type FunctionDefinition, type World } from '../../shared/runtime/contract.js';
+import { CONFIG_NAME, parseConfig } from './config.js';
+import { decide, release, type Seen } from './decide.js';
+import { describe } from './describe.js';
+import { expectedOf } from './expected.js';
+import { GATE_LABEL, isGated } from './gate.js';
+import { nodeOfMirror } from './mirror-pods.js';
 
 export const staticPodGate: FunctionDefinition = {
   name: 'static-pod-gate',
-  create: () => ({ watches: [], access: [], observe: () => Promise.resolve(), decide: () => [] }),
+  create: ({ namespace }): Declaration<Seen> => ({
+    watches: [
+      { kind: NODE, keys: ({ name }) => [name], source: { selector: GATE_LABEL } },
+      { kind: NODE, keys: ({ name }) => [name], source: { addon: 'watch-all-nodes' } },
+      { kind: POD, keys: ({ body }) => nodeOfMirror(body), source: { owner: NODE, mode: 'Resource' } },
+      { kind: CONFIG_MAP, keys: ({ name }) => (name === CONFIG_NAME ? [ALL] : []), source: { namespace } },
+      // No source: it would need the right to list every MachineConfig, and a held node is checked often anyway.
+      { kind: MACHINE_CONFIG, keys: () => [ALL] },
+    ],
+    access: [
+      { kind: NODE, verbs: ['get', 'list', 'patch'] },
+      { kind: NODE, subresource: 'status', verbs: ['patch'] },
+      { kind: POD, verbs: ['list'] },
+      { kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
+      { kind: EVENT, verbs: ['create'] },
+      { kind: MACHINE_CONFIG, verbs: ['get'], addon: 'openshift' },
+    ],
+    observe: (key, world) => (key === ALL ? observeAll(world, namespace) : observeNode(key, world, namespace)),
+    decide,
+    describe,
+    release: {
+      holds: 'nodes',
+      access: [
+        { kind: NODE, verbs: ['list', 'patch'] },
+        { kind: NODE, subresource: 'status', verbs: ['patch'] },
+      ],
+      observe: (_key, world) => world.list(NODE),
+      decide: release,
+    },
+  }),
 };
+
+async function observeAll(world: World, namespace: string): Promise<Seen> {
+  const [nodes, configMap] = await Promise.all([world.list(NODE), world.get(CONFIG_MAP, CONFIG_NAME, { namespace })]);
+  const gated = nodes.filter(isGated).map(({ metadata }) => metadata.name);
+  return { is: 'sweep', gated, configMap, config: parseConfig(configMap) };
+}
+
+async function observeNode(name: string, world: World, namespace: string): Promise<Seen> {
+  const node = await world.get(NODE, name);
+  if (!node) return { is: 'gone', name };
+  if (!isGated(node)) return { is: 'ungated', node };
+
+  const config = parseConfig(await world.get(CONFIG_MAP, CONFIG_NAME, { namespace }));
+  const expected = await expectedOf(node, config, world);
+  const expectsPods = 'entries' in expected && expected.entries.length > 0;
+  const pods = expectsPods ? await world.list(POD, { fields: `spec.nodeName=${name}` }) : [];
+  return { is: 'gated', node, config, expected, pods };
+}

@@ -1,0 +1,74 @@
+// The function's ConfigMap, and the entries that name static pods.
+import * as v from 'valibot';
+import type { ConfigMap } from '../../shared/kube/kinds.js';
+import { isDnsLabel, isDnsSubdomain } from '../../shared/kube/names.js';
+import { splitKey } from '../../shared/kube/objects.js';
+import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
+import { parseAs } from '../../shared/kube/yaml-text.js';
+
+export const CONFIG_NAME = 'static-pod-gate';
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+/** Thirty years: beyond it a deadline makes no difference, and may be no valid date. */
+const LONGEST_TIMEOUT_SECONDS = 1e9;
+
+export function isEntry(text: string): boolean {
+  const { namespace = '', name } = splitKey(text);
+  return isDnsLabel(namespace) && isDnsSubdomain(name);
+}
+
+const quote = (text: string): string => JSON.stringify(text.slice(0, 320));
+
+export const notAnEntry = (text: string): string => `${quote(text)} is not the namespace/name of a static pod`;
+
+const ENTRY = v.pipe(
+  v.string(),
+  v.check(isEntry, ({ input }) => notAnEntry(input)),
+);
+
+const RULE = v.pipe(
+  v.custom<unknown>((value) => !Array.isArray(value), 'expected a rule, found a list'),
+  v.strictObject({
+    nodeSelector: v.nullish(LABEL_SELECTOR, {}),
+    pods: v.nullish(v.array(ENTRY), []),
+    machineConfig: v.nullish(v.boolean(), false),
+  }),
+);
+
+export type Rule = v.InferOutput<typeof RULE>;
+
+export interface Config {
+  rules: Rule[];
+  /** Why `rules` cannot be read. There is no default for it: nodes that depend on the rules stay unresolved. */
+  rulesFault?: string;
+  timeoutSeconds: number;
+  onTimeout: 'Release' | 'Hold';
+  /** All that is wrong with the ConfigMap. */
+  faults: string[];
+}
+
+export function parseConfig(configMap: ConfigMap | undefined): Config {
+  const config: Config = { rules: [], timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, onTimeout: 'Release', faults: [] };
+  const { rules, timeoutSeconds, onTimeout } = configMap?.data ?? {};
+  const inKey = (key: string, problem: string) => `ConfigMap ${CONFIG_NAME}, key ${key}: ${problem}`;
+
+  try {
+    if (rules) config.rules = parseAs(v.nullish(v.array(RULE, 'expected a list of rules'), []), rules);
+  } catch (error) {
+    config.rulesFault = inKey('rules', (error as Error).message);
+    config.faults.push(config.rulesFault);
+  }
+
+  const seconds = timeoutSeconds?.trim() ?? String(config.timeoutSeconds);
+  if (/^\d+$/.test(seconds) && Number(seconds) > 0) {
+    config.timeoutSeconds = Math.min(Number(seconds), LONGEST_TIMEOUT_SECONDS);
+  } else {
+    const problem = `${quote(seconds)} is not a positive integer; using ${config.timeoutSeconds}`;
+    config.faults.push(inKey('timeoutSeconds', problem));
+  }
+
+  const action = onTimeout?.trim() ?? config.onTimeout;
+  if (action === 'Release' || action === 'Hold') config.onTimeout = action;
+  else config.faults.push(inKey('onTimeout', `${quote(action)} is neither Release nor Hold; using Release`));
+  return config;
+}

@@ -1,0 +1,50 @@
+// The static pods that a MachineConfig puts on a node.
+import * as v from 'valibot';
+import { firstDocument, TooComplex } from '../../shared/kube/yaml-text.js';
+import type { MachineConfig } from '../../shared/pools/pools.js';
+import { isEntry } from './config.js';
+import { decodeContents } from './ignition.js';
+
+/** The kubelet reads no subdirectory and no hidden file, but any extension. */
+const MANIFEST_PATH = /^\/etc\/kubernetes\/manifests\/[^./][^/]*$/;
+/** Lines that say nothing. Dropping them keeps a long but simple manifest within what the parser takes. */
+const BLANK_OR_COMMENT = /(?<=^|\n)(?:#[^\n]*|\r)?\n/g;
+
+const text = v.nullish(v.string());
+// The API server keeps `spec.config` without looking into it.
+const FILES = v.nullish(v.array(v.object({ path: v.string(), contents: v.optional(v.unknown()) })), []);
+const CONTENTS = v.nullish(v.object({ source: text, compression: text }), {});
+const POD = v.object({
+  apiVersion: v.literal('v1'),
+  kind: v.literal('Pod'),
+  metadata: v.object({ name: v.string(), namespace: text }),
+});
+
+/** Entries of the form `namespace/name`. Throws, naming the path, if a manifest cannot be decoded. */
+export function staticPodsOf(config: MachineConfig): string[] {
+  const files = v.safeParse(FILES, config.spec?.config?.storage?.files);
+  if (!files.success) throw new Error('spec.config.storage.files is not a list of files');
+
+  return files.output.flatMap(({ path, contents }) => {
+    if (!MANIFEST_PATH.test(path)) return [];
+    try {
+      const fields = v.safeParse(CONTENTS, contents);
+      if (!fields.success) throw new Error('its contents are not a source and a compression');
+      return podOf(decodeContents(fields.output).toString()) ?? [];
+    } catch (error) {
+      throw new Error(`${path} cannot be decoded: ${(error as Error).message}`, { cause: error });
+    }
+  });
+}
+
+/** None for a file from which the kubelet would start nothing. */
+function podOf(manifest: string): string | undefined {
+  try {
+    const { name, namespace } = v.parse(POD, firstDocument(manifest.replace(BLANK_OR_COMMENT, ''))).metadata;
+    const entry = `${namespace || 'default'}/${name}`;
+    return isEntry(entry) ? entry : undefined;
+  } catch (error) {
+    if (error instanceof TooComplex) throw error;
+    return undefined;
+  }
+}
