@@ -1,6 +1,35 @@
-import type { FunctionDefinition } from '../../shared/runtime/contract.js';
+// Labels each HostedCluster with a size class, once its node count can be trusted and has lasted.
+import { keyOf } from '../../shared/kube/objects.js';
+import type { Declaration, FunctionDefinition } from '../../shared/runtime/contract.js';
+import { decide } from './decide.js';
+import { describe } from './describe.js';
+import { keysOfConfiguration, keysOfPlane, keysOfPool } from './keys.js';
+import { CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
+import { observe, type Seen } from './observe.js';
+import { COUNT_SOURCES } from './target.js';
 
 export const clusterSizing: FunctionDefinition = {
   name: 'cluster-sizing',
-  create: () => ({ watches: [], access: [], observe: () => Promise.resolve(), decide: () => [] }),
+  create(settings): Declaration<Seen> {
+    const source = settings.choice('CLUSTER_SIZING_SOURCE', COUNT_SOURCES, 'auto');
+    return {
+      watches: [
+        { kind: HOSTED_CLUSTER, keys: (hint) => [keyOf(hint)], source: {} },
+        { kind: HOSTED_CONTROL_PLANE, keys: keysOfPlane, source: {} },
+        { kind: NODE_POOL, keys: keysOfPool, source: { mode: 'Resource' } },
+        { kind: SIZING_CONFIGURATION, keys: keysOfConfiguration, source: {} },
+      ],
+      access: [
+        { kind: HOSTED_CLUSTER, verbs: ['get', 'list', 'patch'] },
+        { kind: HOSTED_CLUSTER, verbs: ['patch'], subresource: 'status' },
+        { kind: HOSTED_CONTROL_PLANE, verbs: ['get', 'list'] },
+        { kind: NODE_POOL, verbs: ['list'] },
+        { kind: SIZING_CONFIGURATION, verbs: ['get', 'create'] },
+        { kind: SIZING_CONFIGURATION, verbs: ['patch'], subresource: 'status', names: [CONFIGURATION_NAME] },
+      ],
+      observe: (key, world) => observe(key, world, source),
+      decide,
+      describe,
+    };
+  },
 };

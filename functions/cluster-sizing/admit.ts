@@ -1,0 +1,80 @@
+// The run of the key `window`: which of the moves that are due get a slot.
+import { isDeepStrictEqual } from 'node:util';
+import { timestamp } from '../../shared/kube/conditions.js';
+import { keyOf } from '../../shared/kube/objects.js';
+import { formatDuration } from './duration.js';
+import { about, carryOut, describeMove, waitWrites, type Move } from './evaluate.js';
+import { WINDOW } from './keys.js';
+import type { Policy } from './policy.js';
+import type { Reason, SizingPlan } from './reasons.js';
+import { labelWrites, recordedSize, recordedWait, statusWrites } from './record.js';
+import { Window, type Fleet } from './window.js';
+
+const keyOfMove = ({ cluster }: Move): string => keyOf(cluster.metadata);
+
+export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
+  const window = new Window(fleet, policy, now);
+  const inTurn = (a: Move, b: Move) =>
+    window.lastTried(keyOfMove(a)) - window.lastTried(keyOfMove(b)) || a.to.since - b.to.since;
+
+  const [admitted, refused, undecided]: [Move[], Move[], Move[]] = [[], [], []];
+  for (const move of moves.toSorted(inTurn)) {
+    if (!window.hasRoomFor(keyOfMove(move))) {
+      refused.push(move);
+    } else if (fleet.readAt < window.reliableAt) {
+      undecided.push(move);
+    } else {
+      window.claim(keyOfMove(move));
+      admitted.push(move);
+    }
+  }
+
+  // Each move stores all the claims: whichever is first makes the change, and the others find it made.
+  const claims = window.store(new Set(moves.map(keyOfMove)));
+  const upkeep = admitted.length ? [] : claims.filter(({ was, value }) => !isDeepStrictEqual(was.value, value));
+  const usage = `${window.taken} moved in the last ${formatDuration(policy.windowMs)}, and the limit is ${policy.limit}`;
+  const opensAt = window.opensAt();
+  return [
+    ...admitted.map((move) => {
+      const plan = carryOut(move, now);
+      return { ...plan, key: WINDOW, steps: [...claims, ...(plan.steps ?? [])] };
+    }),
+    ...refused.map((move) => ({
+      ...waiting(move, 'ConcurrencyLimitReached', `no slot is free before ${timestamp(opensAt)}, as ${usage}`),
+      steps: waitWrites(move, 'ConcurrencyLimitReached', now),
+      recheckAt: opensAt,
+    })),
+    ...undecided.map((move) => postpone(move, window.reliableAt, now)),
+    {
+      key: WINDOW,
+      reason: 'WindowCounted',
+      message: policy.windowMs ? `Of the hosted clusters, ${usage}.` : 'A window of 0s limits no move.',
+      steps: upkeep,
+    },
+  ];
+}
+
+const waiting = (move: Move, reason: Reason, cause: string): SizingPlan => ({
+  ...about(move.cluster, reason, `waits to ${describeMove(move)}: ${cause}`),
+  key: WINDOW,
+  hold: { since: move.to.since },
+});
+
+/** The return of Redis brings a resync, so that wait needs no timer. */
+function postpone(move: Move, until: number, now: number): SizingPlan {
+  const steps = repairs(move, now);
+  if (until === Infinity) {
+    const cause = 'the conditions leave a slot free, but only Redis can tell whether another cluster has claimed it';
+    return { ...waiting(move, 'RedisUnavailable', cause), steps };
+  }
+  const cause = 'Redis was found empty, and moves that were under way get a moment to show';
+  return { ...waiting(move, 'WindowSettling', cause), steps, recheckAt: until };
+}
+
+/** No new wait is recorded, as nothing has refused the move; but a record that has become untrue is put right. */
+function repairs(move: Move, now: number) {
+  const { cluster, from, to } = move;
+  const wait = recordedWait(cluster);
+  if (wait && !isDeepStrictEqual(wait, to)) return waitWrites(move, 'ConcurrencyLimitReached', now);
+  return from && !recordedSize(cluster) ? statusWrites(cluster, { size: from }, now) : labelWrites(cluster, from?.size);
+}

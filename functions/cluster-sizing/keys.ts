@@ -1,0 +1,24 @@
+// The keys of this function: `namespace/name`, `namespace/*`, `*` and `window`.
+import { isDnsSubdomain } from '../../shared/kube/names.js';
+import { keyOf } from '../../shared/kube/objects.js';
+import { ALL, type Hint } from '../../shared/runtime/contract.js';
+import { isRecord } from '../../shared/runtime/json-body.js';
+import { CONFIGURATION_NAME, planeSuffix } from './kinds.js';
+
+/**
+ * The one key that moves the clusters that the window limits. However many wait, they then share one timer, one look
+ * at the fleet and one claim, and only another replica can race them.
+ */
+export const WINDOW = 'window';
+
+export function keysOfPool({ namespace, body }: Hint): string[] {
+  const name = isRecord(body) && isRecord(body.spec) ? body.spec.clusterName : undefined;
+  return [keyOf({ namespace, name: typeof name === 'string' && isDnsSubdomain(name) ? name : ALL })];
+}
+
+export function keysOfPlane({ name, namespace = '' }: Hint): string[] {
+  const suffix = planeSuffix(name);
+  return namespace.endsWith(suffix) ? [keyOf({ namespace: namespace.slice(0, -suffix.length), name })] : [];
+}
+
+export const keysOfConfiguration = ({ name }: Hint): string[] => (name === CONFIGURATION_NAME ? [ALL] : []);

@@ -1,0 +1,108 @@
+import { keyOf, splitKey } from '../../shared/kube/objects.js';
+import { ALL, type World } from '../../shared/runtime/contract.js';
+import { WINDOW } from './keys.js';
+import {
+  clusterKeyOf,
+  CONFIGURATION_NAME,
+  HOSTED_CLUSTER,
+  HOSTED_CONTROL_PLANE,
+  NODE_POOL,
+  planeOf,
+  SIZING_CONFIGURATION,
+  type HostedCluster,
+  type HostedControlPlane,
+  type NodePool,
+  type SizingConfiguration,
+} from './kinds.js';
+import { readPolicy, type Fault, type Policy } from './policy.js';
+import { arePoolsForced, needsPools, type CountSource, type Member } from './target.js';
+import { CLAIMS_NOTE, isLimited, ledgerIn, type Fleet } from './window.js';
+
+export interface Seen {
+  key: string;
+  /** A kind that sizing needs and the cluster does not serve. */
+  unserved?: string;
+  configuration?: SizingConfiguration;
+  /** The defaults, while there is no configuration. */
+  policy: Policy | Fault;
+  /** The clusters that the key stands for. */
+  members: Member[];
+  /** Only for the key `window`. */
+  fleet?: Fleet;
+}
+
+export async function observe(key: string, world: World, source: CountSource): Promise<Seen> {
+  const configuration = await world.get(SIZING_CONFIGURATION, CONFIGURATION_NAME);
+  const policy = readPolicy(configuration?.spec);
+  const fleet = key === WINDOW ? await readFleet(world) : undefined;
+  const clusters = fleet?.clusters ?? (await readClusters(key, world));
+
+  const unserved =
+    (!clusters.length && !(await world.serves(HOSTED_CLUSTER)) ? HOSTED_CLUSTER.kind : undefined) ??
+    (!configuration && !(await world.serves(SIZING_CONFIGURATION)) ? SIZING_CONFIGURATION.kind : undefined);
+  const concerned = fleet ? clusters.filter((each) => 'sizes' in policy && isLimited(each, policy)) : clusters;
+  return { key, unserved, configuration, policy, fleet, members: await readMembers(concerned, world, source) };
+}
+
+async function readClusters(key: string, world: World): Promise<HostedCluster[]> {
+  const { namespace, name } = splitKey(key);
+  if (name === ALL) return world.list(HOSTED_CLUSTER, { namespace });
+  const cluster = await world.get(HOSTED_CLUSTER, name, { namespace });
+  return cluster ? [cluster] : [];
+}
+
+/** In this order: a move is claimed before it is written, so it is in the note, in the list, or fails our own claim. */
+async function readFleet(world: World): Promise<Fleet> {
+  const readAt = Date.now();
+  const note = await world.note(CLAIMS_NOTE);
+  const clusters = await world.list(HOSTED_CLUSTER);
+
+  // A shared list may be older than the note, and so lack a claimant that is new rather than deleted.
+  const listed = new Set(clusters.map(({ metadata }) => keyOf(metadata)));
+  const gone: string[] = [];
+  for (const { key } of ledgerIn(note)?.claims ?? []) {
+    if (!listed.has(key) && !(await readClusters(key, world)).length) gone.push(key);
+  }
+  return { note, readAt, clusters, gone };
+}
+
+/** At most one read of each kind, however many clusters there are. */
+async function readMembers(clusters: HostedCluster[], world: World, source: CountSource): Promise<Member[]> {
+  const forced = new Set(clusters.filter((cluster) => arePoolsForced(cluster, source)));
+  const reporting = clusters.filter((cluster) => !forced.has(cluster));
+  const planes = new Map((await readPlanes(reporting, world)).map((plane) => [keyOf(plane.metadata), plane]));
+  const members = clusters.map((cluster) => ({
+    cluster,
+    poolsForced: forced.has(cluster),
+    plane: planes.get(keyOf(planeOf(cluster))),
+  }));
+
+  const namespaces = new Set(members.filter(needsPools).map(({ cluster }) => cluster.metadata.namespace));
+  const [namespace] = namespaces.size === 1 ? namespaces : [];
+  const pools = namespaces.size ? byCluster(await world.list(NODE_POOL, { namespace })) : undefined;
+  return members.map((member) => ({ ...member, pools: pools?.get(keyOf(member.cluster.metadata)) ?? [] }));
+}
+
+async function readPlanes(clusters: HostedCluster[], world: World): Promise<HostedControlPlane[]> {
+  if (clusters.length > 1) return world.list(HOSTED_CONTROL_PLANE);
+  const [wanted] = clusters.map(planeOf);
+  const plane = wanted && (await world.get(HOSTED_CONTROL_PLANE, wanted.name, { namespace: wanted.namespace }));
+  return plane ? [plane] : [];
+}
+
+/** A fleet often lives in one namespace. In a burst many runs share one list of its pools, and so one index. */
+const indexes = new WeakMap<NodePool[], Map<string, NodePool[]>>();
+
+function byCluster(pools: NodePool[]): Map<string, NodePool[]> {
+  const known = indexes.get(pools);
+  if (known) return known;
+  const index = new Map<string, NodePool[]>();
+  for (const pool of pools) {
+    const key = clusterKeyOf(pool);
+    const siblings = index.get(key);
+    if (siblings) siblings.push(pool);
+    else index.set(key, [pool]);
+  }
+  indexes.set(pools, index);
+  return index;
+}

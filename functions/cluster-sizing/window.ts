@@ -1,0 +1,122 @@
+// The fleet's sliding window. A move is in it by its condition; from just before that is written, by a claim in Redis.
+import * as v from 'valibot';
+import { keyOf } from '../../shared/kube/objects.js';
+import type { Note, NoteStep } from '../../shared/runtime/contract.js';
+import { annotationOf, type HostedCluster } from './kinds.js';
+import type { Policy } from './policy.js';
+import { currentSize, wholeSecond } from './record.js';
+
+export const CLAIMS_NOTE = 'cluster-sizing:claims';
+
+/** Long enough for the write behind a claim to have landed or failed, and for every list to show it. */
+export const CLAIM_MS = 30_000;
+
+/** A Redis that was found empty may have lost claims. Their writes get this long to show up in the conditions. */
+export const SETTLE_MS = 3000;
+
+const Time = v.pipe(v.number(), v.safeInteger());
+const Claim = v.object({ key: v.string(), at: Time, firstAt: Time });
+const Ledger = v.object({ openedAt: Time, claims: v.array(Claim) });
+
+/** `at` is the date of the move that it stands for; `firstAt`, that of the first in a run of failed attempts. */
+type Claim = v.InferOutput<typeof Claim>;
+
+/** What is unreadable counts as lost. */
+export const ledgerIn = (note: Note<unknown> | undefined) => (v.is(Ledger, note?.value) ? note.value : undefined);
+
+export interface Fleet {
+  /** Undefined while Redis does not answer. Read before the clusters. */
+  note?: Note<unknown>;
+  /** Claims are aged by this time, not by the decision's: the list may miss a write that landed since. */
+  readAt: number;
+  clusters: HostedCluster[];
+  /** The keys of claimants that no longer exist. */
+  gone: string[];
+}
+
+export const isLimited = (cluster: HostedCluster, { windowMs }: Policy): boolean =>
+  windowMs > 0 && annotationOf(cluster, 'scheduled') === 'true';
+
+/** Gives out the slots for one decision. */
+export class Window {
+  /** When the claims can be relied on; Infinity without Redis. */
+  readonly reliableAt: number;
+  /** When each cluster that is in the window leaves it. */
+  readonly #leavesAt = new Map<string, number>();
+  /** Those that only a claim puts there. */
+  readonly #unconfirmed = new Set<string>();
+  readonly #claims: Map<string, Claim>;
+  readonly #openedAt: number;
+  #refusedAny = false;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly policy: Policy,
+    private readonly now: number,
+  ) {
+    const { note, readAt, clusters, gone } = fleet;
+    const { openedAt = now, claims = [] } = ledgerIn(note) ?? {};
+    this.#openedAt = openedAt;
+    this.#claims = new Map(claims.map((claim) => [claim.key, claim]));
+    for (const key of gone) this.#claims.delete(key);
+
+    const movedAt = new Map(clusters.map((each) => [keyOf(each.metadata), currentSize(each, policy)?.since ?? 0]));
+    for (const [key, at] of movedAt) if (at + policy.windowMs > now) this.#leavesAt.set(key, at + policy.windowMs);
+    for (const { key, at } of this.#claims.values()) {
+      if (at + CLAIM_MS <= readAt || at + policy.windowMs <= now) continue;
+      if (!this.#leavesAt.has(key)) this.#unconfirmed.add(key);
+      this.#enter(key, at);
+    }
+
+    // Lost claims do not matter in a fleet too small to pass the limit.
+    const rivals = clusters.filter((each) => isLimited(each, policy) || this.#leavesAt.has(keyOf(each.metadata)));
+    const settledAt = rivals.length > policy.limit ? openedAt + SETTLE_MS : 0;
+    this.reliableAt = note ? settledAt : Infinity;
+  }
+
+  get taken(): number {
+    return this.#leavesAt.size;
+  }
+
+  /** 0 for a cluster without a claim. Serving the lowest first keeps one whose writes fail from starving the rest. */
+  lastTried(key: string): number {
+    return this.#claims.get(key)?.at ?? 0;
+  }
+
+  /** A retry may use the slot of its own claim; but not for ever while others wait. */
+  hasRoomFor(key: string): boolean {
+    const firstAt = this.#firstTried(key);
+    const mayRetry = firstAt !== undefined && !(this.#refusedAny && firstAt + CLAIM_MS <= this.now);
+    const hasRoom = this.taken - Number(mayRetry) < this.policy.limit;
+    this.#refusedAny ||= !hasRoom;
+    return hasRoom;
+  }
+
+  claim(key: string): void {
+    const at = wholeSecond(this.now);
+    this.#claims.set(key, { key, at, firstAt: this.#firstTried(key) ?? at });
+    this.#enter(key, at);
+  }
+
+  /** When enough clusters will have left for a full window to have room. */
+  opensAt(): number {
+    const times = [...this.#leavesAt.values()].sort((a, b) => a - b);
+    return times[Math.max(times.length - this.policy.limit, 0)] ?? this.now;
+  }
+
+  /** The compare-and-set that stores the claims. Lapsed ones are kept for those that `wait`, for `lastTried`. */
+  store(waiting: Set<string>): NoteStep[] {
+    const { note, readAt } = this.fleet;
+    const claims = [...this.#claims.values()].filter(({ key, at }) => at + CLAIM_MS > readAt || waiting.has(key));
+    return note ? [{ do: 'note', was: note, value: { openedAt: this.#openedAt, claims } }] : [];
+  }
+
+  #firstTried(key: string): number | undefined {
+    return this.#unconfirmed.has(key) ? this.#claims.get(key)?.firstAt : undefined;
+  }
+
+  #enter(key: string, claimedAt: number): void {
+    const lapsesAt = claimedAt + Math.min(CLAIM_MS, this.policy.windowMs);
+    this.#leavesAt.set(key, Math.max(lapsesAt, this.#leavesAt.get(key) ?? 0));
+  }
+}
