@@ -1,6 +1,50 @@
-import type { FunctionDefinition } from '../../shared/runtime/contract.js';
+// Holds a new pod until its node affinity fits its images and the placement configs.
+import { CONFIG_MAP, EVENT, NAMESPACE, POD, SECRET } from '../../shared/kube/kinds.js';
+import { keyOf, type Kind } from '../../shared/kube/objects.js';
+import type { Access, Declaration, FunctionDefinition } from '../../shared/runtime/contract.js';
+import { CLUSTER_CONFIG, NAMESPACE_CONFIG } from './configs.js';
+import { decide, type Seen } from './decide.js';
+import { describe } from './describe.js';
+import { GATED } from './names.js';
+import { observer } from './observe.js';
+import { DIGEST_MIRROR_SET, IMAGE_CONFIG, TAG_MIRROR_SET } from './registry-rules.js';
+import { release } from './release.js';
+import { OPENSHIFT_CONFIG, readSettings } from './settings.js';
+import { NAMESPACES_CHANGED } from './sweeps.js';
+
+const SECURITY_CONTEXT_CONSTRAINTS: Kind = {
+  apiVersion: 'security.openshift.io/v1',
+  kind: 'SecurityContextConstraints',
+  plural: 'securitycontextconstraints',
+  namespaced: false,
+};
+
+/** OpenShift admits a pod anew at each write, and a privileged one only if the writer may use its constraints. */
+const WRITE_ANY_POD: Access = { kind: SECURITY_CONTEXT_CONSTRAINTS, verbs: ['use'], addon: 'openshift' };
 
 export const podPlacement: FunctionDefinition = {
   name: 'pod-placement',
-  create: () => ({ watches: [], access: [], observe: () => Promise.resolve(), decide: () => [] }),
+  create: (settings): Declaration<Seen> => ({
+    watches: [
+      { kind: POD, keys: (pod) => [keyOf(pod)], source: { selector: GATED } },
+      { kind: NAMESPACE, keys: () => [NAMESPACES_CHANGED], source: {} },
+    ],
+    access: [
+      { kind: POD, verbs: ['get', 'list', 'patch'] },
+      { kind: EVENT, verbs: ['create'] },
+      { kind: CLUSTER_CONFIG, verbs: ['get'], names: ['cluster'] },
+      { kind: NAMESPACE_CONFIG, verbs: ['list'] },
+      { kind: SECRET, verbs: ['get'] },
+      { kind: CONFIG_MAP, verbs: ['get'], namespace: settings.namespace },
+      { kind: CONFIG_MAP, verbs: ['get'], namespace: OPENSHIFT_CONFIG, addon: 'openshift' },
+      { kind: IMAGE_CONFIG, verbs: ['get'], names: ['cluster'], addon: 'openshift' },
+      { kind: DIGEST_MIRROR_SET, verbs: ['list'], addon: 'openshift' },
+      { kind: TAG_MIRROR_SET, verbs: ['list'], addon: 'openshift' },
+      WRITE_ANY_POD,
+    ],
+    observe: observer(readSettings(settings)),
+    decide,
+    describe,
+    release: { ...release, holds: 'pods', access: [{ kind: POD, verbs: ['list', 'patch'] }, WRITE_ANY_POD] },
+  }),
 };

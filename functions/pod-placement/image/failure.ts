@@ -1,0 +1,12 @@
+/** Why an image could not be read. The message ends up on the pod, so it never quotes a body, a login or a token. */
+export class ImageError extends Error {}
+
+/** Asking again may help: the network, a timeout, a 429 or a 5xx. */
+export class PassingError extends ImageError {}
+
+/** A 4xx, which another login might not get. */
+export class RefusedError extends ImageError {}
+
+/** Of the errors of several ways to one image, the one that stands: while any way may recover, so may the image. */
+export const mostHopeful = (errors: unknown[]): unknown =>
+  errors.findLast((error) => error instanceof PassingError) ?? errors.at(-1);

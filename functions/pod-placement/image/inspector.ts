@@ -1,0 +1,130 @@
+// From an image's name to its architectures: through the cache, the retry schedule, each route and each login.
+import { createHash } from 'node:crypto';
+import { Unseen, type World } from '../../../shared/runtime/contract.js';
+import { ARCHITECTURES } from '../names.js';
+import { digestOf, parseConfig, parseManifest, readIndex } from './documents.js';
+import { ImageError, mostHopeful, RefusedError } from './failure.js';
+import type { Keyring } from './logins.js';
+import { isDigest, parseReference } from './reference.js';
+import { RegistryClient, type Session } from './registry.js';
+import { Retries, type Failure } from './retries.js';
+import { routesFor, type RegistryRules, type Route } from './routes.js';
+import type { TransportSettings } from './transport.js';
+
+const CACHE_MS = 6 * 3_600_000;
+/** For all of one attempt: mirrors, logins, redirects and the wait for a turn would otherwise multiply. */
+const ATTEMPT_MS = 30_000;
+
+export interface Image {
+  name: string;
+  /** Its pull policy is `Always`. */
+  fresh: boolean;
+}
+
+/** What the images of one pod have in common. */
+export interface Inquiry {
+  pod: string;
+  os: string;
+  keyring: Keyring;
+  rules: RegistryRules;
+  memo: World['memo'];
+}
+
+export type Finding = { image: string } & ({ architectures: string[] } | { failure: Failure } | { unseen: string });
+
+/** Carries the count from the one attempt to all who shared it. */
+class FailedAttempt extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.error);
+  }
+}
+
+const cacheKey = (...parts: unknown[]): string =>
+  `image:${createHash('sha256').update(JSON.stringify(parts)).digest('hex')}`;
+
+export class Inspector {
+  readonly #client: RegistryClient;
+  readonly #retries = new Retries();
+
+  constructor(settings: TransportSettings) {
+    this.#client = new RegistryClient(settings);
+  }
+
+  /** Never rejects. */
+  async inspect(image: Image, inquiry: Inquiry): Promise<Finding> {
+    try {
+      return { image: image.name, ...(await this.#onSchedule(image, inquiry)) };
+    } catch (error) {
+      const { message } = error as Error;
+      if (error instanceof Unseen) return { image: image.name, unseen: message };
+      return { image: image.name, failure: { error: message, attempts: 1, at: Date.now() } };
+    }
+  }
+
+  async #onSchedule(image: Image, inquiry: Inquiry): Promise<{ architectures: string[] } | { failure: Failure }> {
+    const reference = parseReference(image.name);
+    const routes = routesFor(reference, inquiry.rules, inquiry.keyring);
+    const ttlMs = image.fresh && !isDigest(reference.version) ? 0 : CACHE_MS;
+    // The routes hold the logins, so only a pod with the same access shares a result, a flight or a schedule.
+    const key = cacheKey(routes, reference.version, inquiry.os, ttlMs);
+    const attempt = () =>
+      this.#tryRoutes(routes, reference.version, inquiry).catch((error: unknown) => {
+        throw new FailedAttempt(this.#retries.failed(key, error as Error, Date.now()));
+      });
+
+    let failure = this.#retries.standing(key, inquiry.pod, Date.now());
+    try {
+      if (!failure) {
+        const architectures = await inquiry.memo(key, ttlMs, attempt);
+        this.#retries.succeeded(key);
+        return { architectures };
+      }
+    } catch (error) {
+      if (!(error instanceof FailedAttempt)) throw error;
+      failure = error.failure;
+    }
+    if (failure.retryAt) this.#retries.follow(key, inquiry.pod);
+    return { failure };
+  }
+
+  async #tryRoutes(routes: Route[], version: string, inquiry: Inquiry): Promise<string[]> {
+    const deadline = performance.now() + ATTEMPT_MS;
+    const errors: unknown[] = [];
+    for (const route of routes) {
+      for (const login of route.logins.length ? route.logins : [undefined]) {
+        try {
+          return await this.#resolve({ route, login, rules: inquiry.rules, deadline }, version, inquiry);
+        } catch (error) {
+          errors.push(error);
+          if (!(error instanceof RefusedError)) break;
+        }
+      }
+    }
+    throw mostHopeful(errors);
+  }
+
+  /** What a digest holds never changes, so a tag that is resolved anew usually costs this one request. */
+  async #resolve(session: Session, version: string, { os, memo }: Inquiry): Promise<string[]> {
+    const { route, login } = session;
+    if (route.barred) throw new ImageError(route.barred);
+    const body = await this.#client.fetch(session, 'manifests', version);
+    const key = cacheKey(route.host, route.path, login, digestOf(body), os);
+    return memo(key, CACHE_MS, () => this.#architecturesOf(body, session, os));
+  }
+
+  async #architecturesOf(body: Buffer, session: Session, os: string): Promise<string[]> {
+    const top = parseManifest(body);
+    const index = 'manifests' in top ? readIndex(top.manifests, os) : undefined;
+    const manifest = index ? parseManifest(await this.#client.fetch(session, 'manifests', index.first)) : top;
+    const config =
+      'config' in manifest
+        ? parseConfig(await this.#client.fetch(session, 'blobs', manifest.config.digest))
+        : undefined;
+
+    // An operator bundle holds manifests and no program, whatever platform it was built on.
+    if (config?.isBundle) return [...ARCHITECTURES];
+    if (index) return index.architectures;
+    if (!config?.architecture) throw new ImageError('its config names no architecture');
+    return [config.architecture];
+  }
+}

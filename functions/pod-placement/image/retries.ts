@@ -1,0 +1,58 @@
+import { LRUCache } from 'lru-cache';
+import { PassingError } from './failure.js';
+
+const PAUSES_MS = [500, 1000, 2000, 4000];
+/** A schedule that nobody has moved on for this long has lost its pods, and must not count against later ones. */
+const ABANDONED_MS = 40_000;
+
+export interface Failure {
+  error: string;
+  attempts: number;
+  at: number;
+  /** Absent if there is to be no further attempt. */
+  retryAt?: number;
+}
+
+interface Schedule {
+  last: Failure;
+}
+
+/**
+ * One schedule of attempts per image, shared by the pods that wait for it.
+ * They live in the process: a restart begins them anew, and the pod's age still ends its wait.
+ */
+export class Retries {
+  readonly #running = new LRUCache<string, Schedule>({ max: 5000, ttl: ABANDONED_MS });
+  /** The end of a schedule binds the pods that waited on it, and no pod that comes later. */
+  readonly #followed = new LRUCache<string, Schedule>({ max: 20_000, ttl: ABANDONED_MS });
+
+  /** The failure that stands in for an attempt, unless one is due. */
+  standing(image: string, pod: string, now: number): Failure | undefined {
+    const followed = this.#followed.get(`${image} ${pod}`)?.last;
+    if (followed && followed.retryAt === undefined) return followed;
+    const last = this.#running.get(image)?.last;
+    return last && now < (last.retryAt ?? 0) ? last : undefined;
+  }
+
+  /** The pod has been told to wait. */
+  follow(image: string, pod: string): void {
+    const schedule = this.#running.get(image);
+    if (schedule) this.#followed.set(`${image} ${pod}`, schedule);
+  }
+
+  /** Once per attempt, however many pods shared it. */
+  failed(image: string, error: Error, now: number): Failure {
+    const schedule = this.#running.get(image);
+    const earlier = schedule?.last.attempts ?? 0;
+    const pause = error instanceof PassingError ? PAUSES_MS[earlier] : undefined;
+    const last = { error: error.message, attempts: earlier + 1, at: now, retryAt: pause && now + pause };
+    if (schedule) schedule.last = last;
+    if (pause) this.#running.set(image, schedule ?? { last });
+    else this.#running.delete(image);
+    return last;
+  }
+
+  succeeded(image: string): void {
+    this.#running.delete(image);
+  }
+}

@@ -1,0 +1,12 @@
+// The names that the Multiarch Tuning Operator uses, so that either can take over from the other.
+
+export const multiarch = (name: string): string => `multiarch.openshift.io/${name}`;
+
+/** Both the scheduling gate and the label that tells of it. */
+export const GATE = multiarch('scheduling-gate');
+export const GATED = `${GATE}=gated`;
+export const ARCH = 'kubernetes.io/arch';
+export const NO_SUPPORTED_ARCH = multiarch('no-supported-arch');
+
+/** Those that a config may name and that have a pod label. An image may have others. */
+export const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'] as const;

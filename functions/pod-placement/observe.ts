@@ -1,0 +1,68 @@
+import { POD, SECRET, type Pod } from '../../shared/kube/kinds.js';
+import { splitKey } from '../../shared/kube/objects.js';
+import type { World } from '../../shared/runtime/contract.js';
+import { choosesArchitecture } from './affinity.js';
+import { CLUSTER_CONFIG, NAMESPACE_CONFIG, policyFor } from './configs.js';
+import type { Seen } from './decide.js';
+import { Inspector, type Finding } from './image/inspector.js';
+import { keyringOf } from './image/logins.js';
+import { GATED } from './names.js';
+import { exemption, imagesOf, isGated, osOf } from './pod.js';
+import { Reads, RECENT } from './reads.js';
+import { readRules } from './registry-rules.js';
+import type { PlacementSettings } from './settings.js';
+import { NAMESPACES_CHANGED } from './sweeps.js';
+
+export function observer(settings: PlacementSettings): (key: string, world: World) => Promise<Seen> {
+  const inspector = new Inspector(settings);
+
+  return async (key, world) => {
+    if (key === NAMESPACES_CHANGED) return { is: 'namespace-change' };
+    const { namespace, name } = splitKey(key);
+    if (!namespace) return { is: 'sweep', key, pods: await world.list(POD, { labels: GATED }) };
+
+    // All start at once, so that a pod waits for one round trip and not for several.
+    const [forConfigs, forSecrets, forRules] = [new Reads(world), new Reads(world), new Reads(world)];
+    const reading = {
+      pod: world.get(POD, name, { namespace, among: GATED }),
+      local: forConfigs.list(NAMESPACE_CONFIG, { namespace }),
+      cluster: forConfigs.get(CLUSTER_CONFIG, 'cluster', RECENT),
+      secret: forSecrets.get(SECRET, settings.globalSecret.name, { ...RECENT, ...settings.globalSecret }),
+      rules: readRules(forRules, settings),
+    };
+
+    const pod = await reading.pod;
+    if (!pod || !isGated(pod)) return { is: 'free', key, pod };
+    const why = exemption(pod, settings.namespace);
+    if (why) return { is: 'exempt', pod, why };
+
+    const policy = policyFor(pod.metadata.labels, await reading.local, await reading.cluster);
+    if (choosesArchitecture(pod)) return { is: 'gated', pod, policy, unread: forConfigs.unread };
+
+    const secrets = await Promise.all(secretNames(pod).map((secret) => forSecrets.get(SECRET, secret, { namespace })));
+    const inquiry = {
+      pod: pod.metadata.uid ?? key,
+      os: osOf(pod),
+      keyring: [...keyringOf(secrets), ...keyringOf([await reading.secret])],
+      rules: await reading.rules,
+      memo: world.memo.bind(world),
+    };
+    const findings = await untilHopeless(imagesOf(pod).map((image) => inspector.inspect(image, inquiry)));
+    const unread = [forConfigs, forSecrets, forRules].flatMap((reads) => reads.unread);
+    return { is: 'gated', pod, policy, findings, unread };
+  };
+}
+
+const secretNames = ({ spec }: Pod): string[] => spec.imagePullSecrets?.flatMap(({ name }) => name || []) ?? [];
+
+/** All the findings, or the first that ends the matter: the pod need not wait for a slow registry after that. */
+function untilHopeless(findings: Promise<Finding>[]): Promise<Finding[]> {
+  return new Promise((resolve) => {
+    for (const pending of findings) {
+      void pending.then((finding) => {
+        if ('failure' in finding && !finding.failure.retryAt) resolve([finding]);
+      });
+    }
+    void Promise.all(findings).then(resolve);
+  });
+}

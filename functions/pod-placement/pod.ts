@@ -1,0 +1,41 @@
+// What a pod says about itself.
+import type { Pod } from '../../shared/kube/kinds.js';
+import { controllerOf } from '../../shared/kube/objects.js';
+import type { Image } from './image/inspector.js';
+import { GATE } from './names.js';
+
+const CONTROL_PLANE_ROLES = ['node-role.kubernetes.io/master', 'node-role.kubernetes.io/control-plane'];
+
+export const isGated = ({ spec }: Pod): boolean => spec.schedulingGates?.some(({ name }) => name === GATE) ?? false;
+
+/** For a merge patch that lifts our gate and keeps the others. */
+export function otherGates({ spec }: Pod): { name: string }[] | null {
+  const others = spec.schedulingGates?.filter(({ name }) => name !== GATE);
+  return others?.length ? others : null;
+}
+
+/** A gate can only be added at creation, so this is also when the hold began. */
+export function createdAt({ metadata }: Pod): number | undefined {
+  const time = Date.parse(metadata.creationTimestamp ?? '');
+  return Number.isNaN(time) ? undefined : time;
+}
+
+/** Why the pod is to be let through untouched, if it is. */
+export function exemption(pod: Pod, ownNamespace: string): string | undefined {
+  const { namespace = '' } = pod.metadata;
+  const { nodeName, nodeSelector = {} } = pod.spec;
+  if (namespace.startsWith('kube-') || namespace === ownNamespace) return `it is in the namespace ${namespace}`;
+  if (nodeName) return 'it names its node';
+  if (CONTROL_PLANE_ROLES.some((role) => role in nodeSelector)) return 'it selects control-plane nodes';
+  return controllerOf(pod)?.kind === 'DaemonSet' ? 'it belongs to a DaemonSet' : undefined;
+}
+
+export const osOf = ({ spec }: Pod): string => spec.os?.name ?? spec.nodeSelector?.['kubernetes.io/os'] ?? 'linux';
+
+export function imagesOf({ spec }: Pod): Image[] {
+  const fresh = new Map<string, boolean>();
+  for (const { image = '', imagePullPolicy } of [...spec.containers, ...(spec.initContainers ?? [])]) {
+    fresh.set(image, imagePullPolicy === 'Always' || (fresh.get(image) ?? false));
+  }
+  return [...fresh].map(([name, isFresh]) => ({ name, fresh: isFresh }));
+}

@@ -1,0 +1,38 @@
+import { hasStatus } from '../../shared/kube/client.js';
+import { keyOf, type Kind, type KubeObject } from '../../shared/kube/objects.js';
+import type { ReadOptions, World } from '../../shared/runtime/contract.js';
+
+/** For what is the same for every pod. */
+export const RECENT = { maxAgeMs: 1000 };
+
+export interface Unread {
+  message: string;
+  /** False for a missing permission, which no wait puts right. */
+  passing: boolean;
+}
+
+/** Reads that never reject: a config that cannot be read must not hold a pod for ever, so failures are only noted. */
+export class Reads {
+  readonly unread: Unread[] = [];
+
+  constructor(private readonly world: World) {}
+
+  get<T extends KubeObject>(kind: Kind<T>, name: string, options: ReadOptions): Promise<T | undefined> {
+    const what = `${kind.kind} ${keyOf({ namespace: options.namespace, name })}`;
+    return this.#attempt(what, this.world.get(kind, name, options));
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, options: ReadOptions): Promise<T[]> {
+    return (await this.#attempt(`${kind.kind}s`, this.world.list(kind, options))) ?? [];
+  }
+
+  async #attempt<T>(what: string, read: Promise<T>): Promise<T | undefined> {
+    try {
+      return await read;
+    } catch (error) {
+      const message = `${what} cannot be read: ${(error as Error).message}`;
+      this.unread.push({ message, passing: !hasStatus(error, 403) });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { isDnsLabel, isDnsSubdomain } from '../../shared/kube/names.js';
+import { splitKey } from '../../shared/kube/objects.js';
+import type { Settings } from '../../shared/runtime/settings.js';
+import type { NetworkSettings } from './image/connections.js';
+import { cut } from './image/reference.js';
+import { isScope, type Mirroring } from './image/routes.js';
+
+export const OPENSHIFT_CONFIG = 'openshift-config';
+
+export interface PlacementSettings extends NetworkSettings {
+  namespace: string;
+  globalSecret: { namespace: string; name: string };
+  insecure: string[];
+  mirrors: Mirroring[];
+  caConfigMap?: string;
+}
+
+export function readSettings(settings: Settings): PlacementSettings {
+  const secret = settings.optional('GLOBAL_PULL_SECRET') ?? `${OPENSHIFT_CONFIG}/pull-secret`;
+  const { namespace = settings.namespace, name } = splitKey(secret);
+  if (!isDnsLabel(namespace) || !isDnsSubdomain(name)) settings.refuse('GLOBAL_PULL_SECRET', '[namespace/]name');
+
+  const insecure = settings.list('REGISTRY_INSECURE');
+  if (!insecure.every(isScope)) settings.refuse('REGISTRY_INSECURE', 'a list of host[:port], with no scheme');
+
+  const mirrors = settings.list('REGISTRY_MIRRORS').map((pair) => {
+    const [source = '', mirror = ''] = cut(pair, '=').map((side) => side?.trim());
+    const valid = isScope(source) && isScope(mirror) && !mirror.startsWith('*');
+    if (!valid) settings.refuse('REGISTRY_MIRRORS', 'a list of source=mirror, each a host[:port][/path]');
+    return { source, mirrors: [mirror] };
+  });
+
+  const caConfigMap = settings.optional('REGISTRY_CA_CONFIGMAP');
+  if (caConfigMap && !isDnsSubdomain(caConfigMap)) settings.refuse('REGISTRY_CA_CONFIGMAP', "a ConfigMap's name");
+
+  return {
+    namespace: settings.namespace,
+    globalSecret: { namespace, name },
+    insecure,
+    mirrors,
+    caConfigMap,
+    allowLoopback: settings.flag('REGISTRY_ALLOW_LOOPBACK'),
+    extraCaFile: settings.optional('NODE_EXTRA_CA_CERTS'),
+  };
+}
