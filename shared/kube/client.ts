@@ -30,6 +30,8 @@ export interface Call {
   path: string;
   body?: object;
   headers?: Record<string, string>;
+  /** Runs as each try is about to go out, however long it has waited, and may throw to stop it. */
+  beforeSend?: () => void;
 }
 
 export interface Clusters {
@@ -79,6 +81,7 @@ export class ApiClient {
 
   async #send(call: Call): Promise<Answer> {
     const base = await this.#options();
+    call.beforeSend?.();
     const headers = { accept: 'application/json', 'content-type': 'application/json', ...call.headers };
     const options = {
       ...base,

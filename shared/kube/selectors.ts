@@ -50,7 +50,7 @@ const TERM =
 
 /** Reads the form that `kubectl -l` takes. Throws on anything that Kubernetes would refuse. */
 export function parseSelector(text: string): LabelSelector {
-  const terms = text.trim() ? text.split(/,(?![^(),]*(?:,[^(),]*){0,999}\))/) : [];
+  const terms = text.trim() ? text.split(/,(?![^()]*\))/) : [];
   const selector = { matchExpressions: terms.map((term) => parseTerm(term.trim())) };
   const fault = selectorFault(selector);
   if (fault) throw new Error(fault);

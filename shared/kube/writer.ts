@@ -17,16 +17,23 @@ export function describeWrite(write: Write): string {
 export class Writer {
   readonly #versions = new Map<string, string | undefined>();
 
-  constructor(private readonly clusters: Clusters) {}
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly expiresAt = Infinity,
+  ) {}
 
   async write(write: Write): Promise<void> {
     const { kind, target } = write;
     const path = resourcePath(kind, target.metadata.namespace, target.metadata.name);
     const call = callFor(write, path, this.#versions.get(path) ?? target.metadata.resourceVersion);
+    call.beforeSend = () => {
+      if (Date.now() > this.expiresAt) throw new Conflict('the plan expired before its write was sent');
+    };
     try {
       const written = await clientFor(this.clusters, kind).call<Partial<KubeObject>>(call);
       this.#versions.set(path, written.metadata?.resourceVersion);
     } catch (error) {
+      if (error instanceof Conflict) throw error;
       const gone = hasStatus(error, 404) && write.do !== 'create';
       if (gone && write.do === 'delete') return;
       if (gone || hasStatus(error, 409)) throw new Conflict(error.message);

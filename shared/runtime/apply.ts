@@ -22,7 +22,7 @@ export interface Outcome {
 export const isWrite = (step: Step): step is Write => step.do !== 'note' && step.do !== 'event';
 
 export async function applyPlan(plan: Plan, effects: Effects): Promise<Outcome> {
-  const writer = new Writer(effects.clusters);
+  const writer = new Writer(effects.clusters, plan.expiresAt);
   const writes: string[] = [];
   try {
     for (const step of plan.steps ?? []) {

@@ -97,6 +97,8 @@ export interface ReadOptions {
   namespace?: string;
   /** Accepts a read of this age. Otherwise it must have begun after the key was last asked for. */
   maxAgeMs?: number;
+  /** It must begin after this call, so that it is no older than what the run has read already. */
+  fresh?: boolean;
 }
 
 export interface GetOptions extends ReadOptions {
@@ -137,6 +139,8 @@ export interface Plan<Reason extends string = string> {
   progress?: { done: number; total: number; of: string };
   /** In order, up to the first that fails. */
   steps?: Step[];
+  /** A write that has not been sent by then is a conflict: for plans that stand on something short-lived. */
+  expiresAt?: number;
   /** A key has one timer. Each run of the key replaces it; of several times given, the earliest stands. */
   recheckAt?: number;
   /** After the steps have succeeded. */

@@ -75,7 +75,8 @@ export class LiveWorld {
     return size;
   }
 
-  #share<T>(askedAt: number, id: string, { maxAgeMs = 0 }: ReadOptions, load: () => Promise<T>): Promise<T> {
-    return this.#shared.read(id, Math.min(askedAt, performance.now() - maxAgeMs), load, maxAgeMs);
+  #share<T>(askedAt: number, id: string, { maxAgeMs = 0, fresh }: ReadOptions, load: () => Promise<T>): Promise<T> {
+    const now = performance.now();
+    return this.#shared.read(id, fresh ? now : Math.min(askedAt, now - maxAgeMs), load, maxAgeMs);
   }
 }
