@@ -21,7 +21,7 @@ function parseRange(item: string): CpuSet {
   return (2n << BigInt(last)) - (1n << BigInt(first));
 }
 
-/** Where each run of `1`s matched by `pattern` starts, and how long it is. */
+/** Searches the set as a text of 0 and 1, in which a match's index is a CPU's number. */
 const findBits = (set: CpuSet, pattern: RegExp) => [
   ...Array.from(set.toString(2)).reverse().join('').matchAll(pattern),
 ];

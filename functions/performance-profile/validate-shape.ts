@@ -1,5 +1,6 @@
 // What the CRD's schema would check. On HyperShift nothing has: there a profile is YAML in a ConfigMap.
 import * as v from 'valibot';
+import { isRecord } from '../../shared/runtime/json-body.js';
 
 const text = v.string('must be a string');
 const optionalText = v.optional(text);
@@ -16,12 +17,9 @@ const natural = v.optional(
 /** valibot takes a list for an object, and passes over these keys without a look at their values. */
 const UNCHECKED_KEYS = ['__proto__', 'prototype', 'constructor'];
 const mapping = v.pipe(
-  v.custom<Record<string, unknown>>(
-    (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
-    'must be a mapping',
-  ),
+  v.custom<Record<string, unknown>>(isRecord, 'must be a mapping'),
   v.check(
-    (value) => !UNCHECKED_KEYS.some((key) => Object.hasOwn(Object(value) as object, key)),
+    (value) => !UNCHECKED_KEYS.some((key) => Object.hasOwn(value, key)),
     `must have none of the keys ${UNCHECKED_KEYS.join(', ')}`,
   ),
 );

@@ -1,5 +1,6 @@
 // The annotation that holds a KubeletConfiguration for ours to start from.
 import { compareText, type Metadata } from '../../../shared/kube/objects.js';
+import { isRecord } from '../../../shared/runtime/json-body.js';
 import { RenderError } from './error.js';
 
 export const KUBELET_ANNOTATION = 'kubeletconfig.experimental';
@@ -16,15 +17,12 @@ const DEEPEST = 20;
 export const annotationError = (problem: string): RenderError =>
   new RenderError('ComponentCreationFailed', `annotation ${KUBELET_ANNOTATION}: ${problem}`);
 
-const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export function annotatedSettings({ annotations }: Metadata): KubeletSettings {
   const settings = normalized(parse(annotations?.[KUBELET_ANNOTATION] ?? '{}'), 0);
-  if (!isMapping(settings)) throw annotationError('must be a JSON object');
+  if (!isRecord(settings)) throw annotationError('must be a JSON object');
   for (const key of TEXT_MAPS) {
     const map = settings[key] ?? {};
-    if (isMapping(map) && Object.values(map).every((value) => typeof value === 'string')) continue;
+    if (isRecord(map) && Object.values(map).every((value) => typeof value === 'string')) continue;
     throw annotationError(`${key} must be an object whose values are strings`);
   }
   if (!Array.isArray(settings.reservedMemory ?? [])) throw annotationError('reservedMemory must be a list');
@@ -48,7 +46,7 @@ function normalized(value: unknown, depth: number): unknown {
     return value === 0 ? 0 : value;
   }
   if (Array.isArray(value)) return value.map((item) => normalized(item, depth + 1));
-  if (!isMapping(value)) return value;
+  if (!isRecord(value)) return value;
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, item]) => item !== null)

@@ -16,7 +16,7 @@ const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 /** Each file's text by its path. */
 export function configFiles(spec: ProfileSpec, features: Features): Entries<string> {
   const { cpus, pinned, mixed, rps, resetPhysicalRps } = features;
-  const reserved = cpuList(cpus.reserved);
+  const { reserved } = spec.cpu;
   return {
     '/etc/crio/crio.conf.d/99-runtimes.conf': crioRuntimes(spec, features),
     '/etc/crio/crio.conf.d/99-workload-pinning.conf': pinned && crioPinning(reserved),
@@ -30,22 +30,21 @@ export function configFiles(spec: ProfileSpec, features: Features): Entries<stri
   };
 }
 
-function crioRuntimes({ cpu }: ProfileSpec, { cpus, mixed, execAffinity }: Features): string {
-  const runtime = `crio.runtime.runtimes.${RUNTIME_HANDLER}`;
+function crioRuntimes({ cpu }: ProfileSpec, { mixed, execAffinity }: Features): string {
   const podControls = ['cpu-load-balancing', 'cpu-quota', 'irq-load-balancing', 'cpu-c-states', 'cpu-freq-governor'];
   if (mixed) podControls.push('cpu-shared');
   return toml({
     'crio.runtime': {
       infra_ctr_cpuset: cpu.reserved,
       min_injected_gomaxprocs: 4,
-      shared_cpuset: mixed && cpuList(cpus.shared),
+      shared_cpuset: mixed && (cpu.shared ?? ''),
     },
-    [runtime]: {
+    [`crio.runtime.runtimes.${RUNTIME_HANDLER}`]: {
       inherit_default_runtime: true,
       exec_cpu_affinity: execAffinity && 'first',
+      default_annotations: { 'run.oci.systemd.subgroup': '' },
       allowed_annotations: podControls.map((control) => `${control}.crio.io`),
     },
-    [`${runtime}.default_annotations`]: { '"run.oci.systemd.subgroup"': '' },
   });
 }
 
@@ -54,9 +53,9 @@ const crioPinning = (cpuset: string): string =>
     'crio.runtime.workloads.management': {
       activation_annotation: 'target.workload.openshift.io/management',
       annotation_prefix: 'resources.workload.openshift.io',
+      // CRI-O requires cpushares, even at 0.
+      resources: { cpushares: 0, cpuset },
     },
-    // CRI-O requires cpushares, even at 0.
-    'crio.runtime.workloads.management.resources': { cpushares: 0, cpuset },
   });
 
 /** Open vSwitch moves out of system.slice, so that it can follow the load onto any CPU that no pod holds alone. */

@@ -40,7 +40,7 @@ export function units(spec: ProfileSpec, { cpus, dpdk, unbalancedDpdk, resetPhys
     bootUnit('clear-irqbalance-banned-cpus', {
       description: 'Reset the CPUs that irqbalance avoids',
       before: ['irqbalance.service'],
-      variables: dpdk ? [`OVS_DPDK_CPUS=${cpuMask(cpus.ovsDpdk)}`] : [],
+      variables: dpdk ? [`OVS_DPDK_CPUS=${cpuMask(cpus.ovsDpdk).replace(/^0+/, '')}`] : [],
     }),
     bootUnit('cpuset-configure', {
       description: 'Prepare the cgroup v1 cpusets for pods without load balancing',

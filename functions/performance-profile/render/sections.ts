@@ -9,9 +9,18 @@ export type Entries<Value> = Record<string, Value | false>;
 export const ini = (sections: Sections<string | number | string[]>): string =>
   write(sections, (key, value) => [value].flat().map((item) => `${key}=${item}`));
 
-/** For ASCII strings, whole numbers and lists of them, TOML is spelled as JSON is. */
-export const toml = (sections: Sections<string | number | true | string[]>): string =>
-  write(sections, (key, value) => [`${key} = ${JSON.stringify(value)}`]);
+type TomlValue = string | number | true | string[] | Record<string, string | number>;
+
+export const toml = (sections: Sections<TomlValue>): string =>
+  write(sections, (key, value) => [`${key} = ${tomlValue(value)}`]);
+
+/** TOML spells ASCII strings, whole numbers and `true` as JSON does. */
+function tomlValue(value: TomlValue): string {
+  if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
+  if (typeof value !== 'object') return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, item]) => `${tomlValue(key)} = ${tomlValue(item)}`);
+  return `{ ${pairs.join(', ')} }`;
+}
 
 function write<Value>(sections: Sections<Value>, linesOf: (key: string, value: Value) => string[]): string {
   return present(sections)

@@ -41,7 +41,8 @@ function includes(name: string): string {
     String.raw`Vendor ID\:\s*AuthenticAMD:${amd}`,
     String.raw`Architecture\:\s*aarch64:${arm}`,
   ];
-  return `openshift-node,cpu-partitioning${forKernel},\${f:lscpu_check:${choices.join(':')}}`;
+  // TuneD takes `;` for a separator. The daemon around it, which does not know lscpu_check, stops reading there.
+  return `openshift-node,cpu-partitioning${forKernel};\${f:lscpu_check:${choices.join(':')}}`;
 }
 
 function commonSettings(spec: ProfileSpec, features: Features): Settings {
