@@ -6,6 +6,7 @@ import { createFunction, enableSetting } from '../../shared/runtime/enabled.js';
 import { runtimeAccess } from '../../shared/runtime/ping-source.js';
 import { spansClusters } from '../../shared/runtime/server-settings.js';
 import { DEFAULT_NAMESPACE, Settings } from '../../shared/runtime/settings.js';
+import type { Json } from '../sandbox/cluster.js';
 import { functionRoles, groupBy } from './rbac.js';
 import { apiServerSources, sourceRoles, type Watched } from './sources.js';
 
@@ -13,6 +14,8 @@ export const HEADER = "# Generated from the functions' declarations by `npm run 
 
 interface Component {
   name: string;
+  /** The function or group that it belongs to, if any. */
+  owner?: string;
   /** What it merges into ConfigMap `sluice`. */
   settings: string[];
   watched: Watched[];
@@ -47,14 +50,21 @@ function componentsOf(group: FunctionDefinition[]): Component[] {
       settings: [...settings, 'HYPERSHIFT=true'],
       ...part(hosted, ({ kind }) => hosted.spans && kind.cluster === 'home'),
     },
-  ];
+  ].map((component) => ({ ...component, owner: name }));
 }
 
-function filesOf({ name, settings, watched, access }: Component): [string, object[]][] {
+/** An apply removes nothing, so turning a function off means deleting its objects by this label. */
+const labelled = (object: Json, owner: string): object => ({
+  ...object,
+  metadata: { ...object.metadata, labels: { 'kube-sluice.dev/function': owner, ...object.metadata.labels } },
+});
+
+function filesOf({ name, owner = name, settings, watched, access }: Component): [string, object[]][] {
   const prefix = `sluice-${name}`;
+  const own = (objects: object[]) => objects.map((object) => labelled(object, owner));
   const resources = Object.entries({
-    'rbac.yaml': [...functionRoles(prefix, access), ...sourceRoles(prefix, watched)],
-    'sources.yaml': apiServerSources(prefix, watched),
+    'rbac.yaml': own([...functionRoles(prefix, access), ...sourceRoles(prefix, watched)]),
+    'sources.yaml': own(apiServerSources(prefix, watched)),
   }).filter(([, objects]) => objects.length);
   if (!resources.length) return [];
 
