@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { RedisServer } from '../../test/sandbox/redis.js';
+import { needs } from '../../test/sandbox/vitest.js';
+import { until } from '../../test/sandbox/wait.js';
+import { frozen, Workspace } from '../../test/sandbox/workspace.js';
+import { checkRedisUrl, RedisConnection } from './connection.js';
+import { Notes } from './notes.js';
+import { TimerSet } from './timer-set.js';
+
+const workspace = new Workspace();
+const server = new RedisServer(workspace);
+let redis, notes, timers;
+
+afterAll(() => workspace.destroy());
+if (needs('redis-server')) {
+  beforeAll(() => server.start());
+  beforeEach(async () => {
+    await server.command('FLUSHALL');
+    redis = new RedisConnection({ url: server.url, namespace: 'ns' });
+    [notes, timers] = [new Notes(redis), new TimerSet(redis, 'one')];
+    await until(() => redis.isUp);
+  });
+  afterEach(() => redis.close());
+}
+
+describe('the connection', () => {
+  test('skips a frozen Redis, and says when it is back', async () => {
+    const back = once(redis, 'back');
+    await frozen(server.process, async () => {
+      expect(await notes.read('a')).toBeUndefined();
+      expect(await redis.attempt(() => Promise.reject(expect.unreachable()))).toBeUndefined();
+    });
+    await back;
+    expect(await notes.read('a')).toEqual({ name: 'a' });
+  });
+
+  test('does not take a busy event loop for a silent Redis', async () => {
+    const reading = notes.read('a');
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600);
+    expect(await reading).toEqual({ name: 'a' });
+  });
+
+  test('counts a Redis that refuses writes as away, until it takes them', async () => {
+    await server.command('CONFIG', 'SET', 'maxmemory', 1);
+    await expect(notes.replace({ name: 'a' }, 1)).rejects.toThrow(/Redis does not answer/);
+    expect(await notes.read('a')).toBeUndefined();
+    await Promise.all([once(redis, 'back'), server.command('CONFIG', 'SET', 'maxmemory', 0)]);
+  });
+
+  test('refuses a bad URL without quoting its password', () => {
+    for (const url of ['http://:hunter2@redis', 'redis://:hunter2@', 'redis://:hunter2@redis/x', 'hunter2']) {
+      expect(() => checkRedisUrl(url)).toThrow(/^REDIS_URL (?!.*hunter2)/);
+    }
+  });
+});
+
+describe('a note', () => {
+  test('is replaced by one of two rivals, whose write is safe to repeat', async () => {
+    const was = await notes.read('a');
+    expect([await notes.replace(was, [1]), await notes.replace(was, [2]), await notes.replace(was, [1])]).toEqual([
+      true,
+      false,
+      true,
+    ]);
+    expect(await server.command('GET', 'sluice:v1:ns:note:a')).toBe('[1]');
+    await notes.replace(await notes.read('a'), undefined);
+    expect(await server.command('EXISTS', 'sluice:v1:ns:note:a')).toBe(0);
+  });
+
+  test('that is unreadable counts as lost, and can be replaced', async () => {
+    await server.command('SET', 'sluice:v1:ns:note:a', '{torn');
+    const was = await notes.read('a');
+    expect([was.value, await notes.replace(was, 1)]).toEqual([undefined, true]);
+  });
+});
+
+describe('the timers', () => {
+  const taken = async (set, now) => (await set.takeDue(now)).map(({ id }) => id);
+  const forgetResync = async (set) => set.update('*/marker', { remove: (await set.takeDue(0))[0].token });
+
+  test('yield one resync per revision, and another after Redis is emptied or restarted', async () => {
+    await forgetResync(timers);
+    expect(await taken(timers, 1)).toEqual([]);
+    expect(await taken(new TimerSet(redis, 'two'), 1)).toEqual(['*/marker']);
+    await server.command('FLUSHALL');
+    expect(await taken(timers, 1)).toEqual(['*/marker']);
+
+    // As if restored from a backup: the marker is there, but from another run.
+    const marker = await server.command('GET', 'sluice:v1:ns:marker:one');
+    await server.kill();
+    await Promise.all([once(redis, 'back'), server.start()]);
+    await server.command('SET', 'sluice:v1:ns:marker:one', marker);
+    expect(await taken(timers, 1)).toEqual(['*/marker']);
+  });
+
+  test('keep the earlier of two times, and come due again if their taker never finishes', async () => {
+    await forgetResync(timers);
+    for (const at of [2000, 1000, 3000]) await timers.update('a/x', { set: { at, token: `${at}` } });
+    expect([await timers.earliest(), await timers.earliest('a/x')]).toEqual([1000, Infinity]);
+    const takes = [
+      await taken(timers, 999),
+      await taken(timers, 1000),
+      await taken(timers, 1001),
+      await taken(timers, 31_000),
+    ];
+    expect(takes).toEqual([[], ['a/x'], [], ['a/x']]);
+  });
+
+  test('are removed only by whoever knows their latest setting', async () => {
+    await timers.update('a/x', { set: { at: 1000, token: 'old' } });
+    await timers.update('a/x', { set: { at: 1000, token: 'new' } });
+    await timers.update('a/x', { remove: 'old' });
+    expect(await timers.earliest()).toBe(1000);
+    await timers.update('a/x', { remove: 'new' });
+    expect(await timers.earliest()).toBe(Infinity);
+  });
+});

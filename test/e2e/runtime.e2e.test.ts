@@ -1,0 +1,321 @@
+// The runtime in this process, on a real API server and Redis, with functions that each test writes for itself.
+import { CloudEvent, HTTP } from 'cloudevents';
+import { once } from 'node:events';
+import request from 'supertest';
+import { afterEach, describe, expect, test } from 'vitest';
+import { CONFIG_MAP, NODE } from '../../shared/kube/kinds.js';
+import { POOL } from '../../shared/pools/pools.js';
+import { PARKED } from '../../shared/runtime/ping-source.js';
+import { createService } from '../../shared/runtime/serve.js';
+import { cordonUntil } from '../example/cordon-until.js';
+import { ref } from '../sandbox/cluster.js';
+import { PING_SOURCE } from '../sandbox/knative/pings.js';
+import { NAMESPACE } from '../sandbox/sandbox.js';
+import { useSandbox } from '../sandbox/vitest.js';
+import { throughout, until } from '../sandbox/wait.js';
+import { frozen } from '../sandbox/workspace.js';
+
+const sandbox = useSandbox({ components: [] });
+const UPDATE = 'dev.knative.apiserver.ref.update';
+const PING = 'dev.knative.sources.ping';
+const TIMER = ref(PING_SOURCE, 'sluice-timer', NAMESPACE);
+
+const running = [];
+afterEach(async () => {
+  for (const stop of running.splice(0)) await stop();
+  await sandbox.redis?.command('FLUSHALL');
+  await sandbox.cluster?.patch(TIMER, { spec: { schedule: PARKED, data: '{}' } });
+});
+
+async function serve(definition, env = {}) {
+  sandbox.pings.muted.add('sluice-timer');
+  const base = { KUBECONFIG: sandbox.cluster.kubeconfig, REDIS_URL: sandbox.redis.url, LOG_LEVEL: 'silent' };
+  const service = createService([definition], {
+    ...base,
+    POD_NAMESPACE: NAMESPACE,
+    FUNCTIONS: definition.name,
+    ...env,
+  });
+  const server = service.app.listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  let stopped;
+  const stop = () => (stopped ??= service.stop());
+  running.push(() => stop().then(() => server.close()));
+
+  const post = (path, data, { type = UPDATE, mode = HTTP.binary } = {}) => {
+    const { headers, body } = mode(new CloudEvent({ type, source: '/test', data }));
+    return request(server).post(path).set(headers).send(body);
+  };
+  return {
+    stop,
+    post,
+    http: () => request(server),
+    decide: async (data) => (await post('/', data).expect(200)).body.decisions,
+  };
+}
+
+/** A function over the ConfigMaps of `default`, keyed by name, that only counts its resyncs. */
+function toy(decide, observe = (key, world) => world.get(CONFIG_MAP, key, { namespace: 'default' })) {
+  const definition = {
+    name: 'toy',
+    resyncs: 0,
+    create: () => ({
+      watches: [{ kind: CONFIG_MAP, keys: ({ name }) => [name] }],
+      access: [],
+      observe: async (key, world) => ({ key, seen: key === '*' ? definition.resyncs++ : await observe(key, world) }),
+      decide: ({ key, seen }, now, failure) =>
+        key === '*'
+          ? []
+          : [decide(seen, { key, now, failure })].flat().map((plan) => ({ key, reason: 'Done', message: '', ...plan })),
+    }),
+  };
+  return definition;
+}
+
+const named = (name) => ({ apiVersion: 'v1', kind: 'ConfigMap', namespace: 'default', name });
+const configMap = (name) => sandbox.cluster.create(ref(CONFIG_MAP, name, 'default'));
+const dataOf = async (object) => (await sandbox.cluster.get(object)).data;
+const patch = (target, data) => ({ do: 'patch', kind: CONFIG_MAP, target, body: { data } });
+const timers = () => sandbox.redis.command('ZRANGE', `sluice:v1:${NAMESPACE}:timers`, 0, -1);
+
+describe('HTTP', () => {
+  test('acknowledges, replies, ignores and refuses', async () => {
+    const { post, http } = await serve(toy(() => ({ message: 'Fine.' })));
+    await post('/queue', named('a')).expect(202, '');
+    await post('/queue', named('a'), { mode: HTTP.structured }).expect(202, '');
+    await post('/', { resync: true }, { type: PING }).expect(202, '');
+    await post('/', { ...named('a'), kind: 'Secret' }).expect(204);
+    await post('/', named('a'), { type: 'dev.kube-sluice.decisions' }).expect(204);
+    await post('/', named('a'))
+      .expect('ce-type', 'dev.kube-sluice.decisions')
+      .expect(200, { decisions: [{ function: 'toy', key: 'a', reason: 'Done', message: 'Fine.', writes: [] }] });
+    await post('/', { ...named('a'), padding: 'x'.repeat(2 ** 22) }).expect(413);
+    await http().get('/health/readiness').expect(200);
+    const { text } = await http().get('/metrics').expect(200);
+    expect(text).toContain('sluice_events_total{status="204"} 2');
+    expect(text).toMatch(/sluice_decisions_total\{function="toy",reason="Done"\} [1-3]/);
+  });
+
+  test.each([
+    ['a BOM', 'application/json', `\uFEFF${JSON.stringify(named('a'))}`, 202],
+    ["curl's form type", 'application/x-www-form-urlencoded', JSON.stringify(named('a')), 202],
+    ['data as a JSON string', 'Application/JSON; charset=UTF-8', JSON.stringify(JSON.stringify(named('a'))), 202],
+    ['broken JSON', 'application/json', '{"kind":', /not JSON/],
+    ['deep JSON', 'application/json', '['.repeat(201), /200 deep/],
+    ['no name', 'application/json', JSON.stringify(named()), /no name/],
+    ['a path for a name', 'application/json', JSON.stringify(named('../secrets')), /refuse the name/],
+    ['a batch', 'application/cloudevents-batch+json', '[]', /Batches/],
+  ])('a body with %s', async (_name, type, body, expected) => {
+    const { http } = await serve(toy(() => ({})));
+    const headers = {
+      'ce-specversion': '1.0',
+      'ce-id': '1',
+      'ce-source': 'test',
+      'ce-type': UPDATE,
+      'content-type': type,
+    };
+    const reply = await http().post('/queue').set(headers).send(body);
+    expect([reply.status, reply.body.detail]).toEqual(
+      expected === 202 ? [202, undefined] : [400, expect.stringMatching(expected)],
+    );
+  });
+
+  test('says less on Knative, and 503 once it is stopping', async () => {
+    const { decide, post, stop } = await serve(
+      toy(() => ({ message: 'Private.' })),
+      { K_SERVICE: 'sluice' },
+    );
+    expect(await decide(named('a'))).toEqual([{ function: 'toy', key: 'a', reason: 'Done' }]);
+    await stop();
+    await post('/queue', named('a')).expect(503);
+  });
+});
+
+describe('plans', () => {
+  test('a later write takes the version of the one before, and a conflict starts over', async () => {
+    const object = await configMap('conflict');
+    let meddled = false;
+    const observe = async (key, world) => {
+      const seen = await world.get(CONFIG_MAP, key, { namespace: 'default' });
+      meddled ||= await sandbox.cluster.patch(object, { data: { theirs: '1' } });
+      return seen;
+    };
+    const steps = (seen) => [patch(seen, { first: seen.data?.theirs ?? 'stale' }), patch(seen, { second: '2' })];
+    const { decide } = await serve(toy((seen) => ({ steps: steps(seen) }), observe));
+    expect(await decide(named('conflict'))).toMatchObject([{ reason: 'Done', writes: { length: 2 } }]);
+    expect(await dataOf(object)).toEqual({ theirs: '1', first: '1', second: '2' });
+  });
+
+  test('a failure stops only its own plan, which is retried and told why', async () => {
+    const [object, other] = [await configMap('failing'), await configMap('beside')];
+    const plans = (seen, { failure }) =>
+      failure
+        ? { steps: [patch(seen, { failure })] }
+        : [
+            { steps: [patch(seen, { 'not a key': '' }), patch(seen, { after: '' })] },
+            { key: 'beside', steps: [patch(other, { done: '' })] },
+          ];
+    const { decide } = await serve(toy(plans));
+    expect((await decide(named('failing'))).map(({ reason }) => reason).sort()).toEqual(['Done', 'Failed']);
+    expect(await dataOf(other)).toEqual({ done: '' });
+    await until(async () =>
+      expect(await dataOf(object)).toEqual({ failure: expect.stringMatching(/^patch ConfigMap.*not a key/) }),
+    );
+  });
+
+  test('an expired plan sends no write, and is decided again', async () => {
+    const object = await configMap('expired');
+    let runs = 0;
+    const plan = (seen, { now }) => ({
+      steps: [patch(seen, { run: `${++runs}` })],
+      expiresAt: runs > 1 ? undefined : now - 1,
+    });
+    await (await serve(toy(plan))).decide(named('expired'));
+    expect(await dataOf(object)).toEqual({ run: '2' });
+  });
+
+  test('a fresh read is no older than the read before it', async () => {
+    const object = await configMap('fresh');
+    const observe = async (key, world) => {
+      const read = async (fresh) => (await world.get(CONFIG_MAP, key, { namespace: 'default', fresh })).data?.value;
+      const before = await read();
+      await sandbox.cluster.patch(object, { data: { value: 'new' } });
+      return [before, await read(), await read(true)];
+    };
+    const { decide } = await serve(toy((seen) => ({ message: seen.join() }), observe));
+    expect(await decide(named('fresh'))).toMatchObject([{ message: ',,new' }]);
+  });
+
+  test('an Event marked `once` is sent once, by however many replicas', async () => {
+    const target = await configMap('noisy');
+    const event = (reason, once) => ({
+      do: 'event',
+      kind: CONFIG_MAP,
+      target,
+      type: 'Warning',
+      reason,
+      message: 'Hm.',
+      once,
+    });
+    const noisy = toy(() => ({ steps: [event('Once', true), event('Each')] }));
+    for (const { decide, stop } of [await serve(noisy), await serve(noisy)]) await decide(named('noisy')).then(stop);
+    expect((await sandbox.cluster.eventsOf(target)).map(({ reason }) => reason).sort()).toEqual([
+      'Each',
+      'Each',
+      'Once',
+    ]);
+  });
+
+  test('a kind that is not served reads as empty, even with no role for it', async () => {
+    const KUBECONFIG = await sandbox.plane.kubeconfigOfAccount(NAMESPACE, 'sluice-sources');
+    const observe = (key, world) =>
+      key === 'absent' ? Promise.all([world.list(POOL), world.serves(POOL)]) : world.list(NODE);
+    const { decide } = await serve(
+      toy((seen) => ({ message: JSON.stringify(seen) }), observe),
+      { KUBECONFIG },
+    );
+    expect(await decide(named('absent'))).toMatchObject([{ message: '[[],false]' }]);
+    expect(await decide(named('served'))).toMatchObject([
+      { reason: 'Failed', message: expect.stringContaining('forbidden') },
+    ]);
+  });
+
+  test('a dry run writes nowhere, and keys that wake each other end', async () => {
+    const object = await configMap('dry');
+    const plan = (_seen, { key, now }) => ({
+      steps: [patch(object, { a: '' })],
+      recheckAt: now,
+      wake: [{ key: key === 'dry' ? 'wet' : 'dry' }],
+    });
+    const { decide, stop } = await serve(toy(plan), { DRY_RUN: 'true' });
+    const writes = ['patch ConfigMap default/dry'];
+    expect(await decide(named('dry'))).toMatchObject([
+      { key: 'dry', writes },
+      { key: 'wet', writes },
+    ]);
+    await stop();
+    expect([await dataOf(object), await sandbox.redis.command('DBSIZE')]).toEqual([undefined, 0]);
+  });
+
+  test('slow work is done once for all keys and replicas, and holds no worker', async () => {
+    let [loads, finish] = [0, undefined];
+    const slow = new Promise((resolve) => (finish = resolve));
+    const observe = (key, world) => (key === 'quick' ? 'quick' : world.memo('slow', 60_000, () => (loads++, slow)));
+    const definition = toy((seen) => ({ message: seen }), observe);
+    const first = await serve(definition);
+    for (let index = 0; index < 40; index++) await first.post('/queue', named(`slow-${index}`));
+    expect(await first.decide(named('quick'))).toMatchObject([{ message: 'quick' }]);
+    finish('loaded');
+    await first.stop();
+    expect(await (await serve(definition)).decide(named('slow'))).toMatchObject([{ message: 'loaded' }]);
+    expect(loads).toBe(1);
+  });
+});
+
+describe('timers', () => {
+  const cordon = (name, end) => {
+    const key = 'example.com/cordon-until';
+    const metadata = { name, labels: { [key]: '' }, annotations: { [key]: new Date(end).toISOString() } };
+    return sandbox.cluster.create({ apiVersion: 'v1', kind: 'Node', metadata, spec: { unschedulable: true } });
+  };
+  const uncordoned = (node) => until(async () => !(await sandbox.cluster.get(node)).spec.unschedulable);
+
+  test("the docs' example waits across a scale to zero, and the PingSource is armed, then parked", async () => {
+    const first = await serve(cordonUntil);
+    const end = Date.now() + 4000;
+    const node = await cordon('later', end);
+    expect(await first.decide(node)).toMatchObject([{ reason: 'Cordoned', recheckAt: new Date(end).toISOString() }]);
+    await first.stop();
+    expect(await sandbox.timerSchedule()).not.toBe(PARKED);
+    expect(await timers()).toEqual(['cordon-until/later']);
+
+    const second = await serve(cordonUntil);
+    await uncordoned(node);
+    expect(Date.now()).toBeGreaterThanOrEqual(end);
+    await second.post('/queue', {}, { type: PING });
+    await until(async () => (await sandbox.timerSchedule()) === PARKED);
+  });
+
+  test('one that was set while Redis was away is owed a resync, until one has run', async () => {
+    const first = await serve(cordonUntil);
+    const node = await frozen(sandbox.redis.process, async () => {
+      const created = await cordon('outage', Date.now() + 3000);
+      await first.decide(created);
+      await first.stop();
+      return created;
+    });
+    const second = await serve(cordonUntil);
+    const { data } = (await sandbox.cluster.get(TIMER)).spec;
+    expect(JSON.parse(data)).toEqual({ resync: true });
+    await second.post('/queue', JSON.parse(data), { type: PING });
+    await uncordoned(node);
+    await second.stop();
+    expect((await sandbox.cluster.get(TIMER)).spec).toMatchObject({ schedule: PARKED, data: '{}' });
+  });
+
+  test('the lease stands before the answer and for as long as there is work', async () => {
+    let finish;
+    const definition = toy(
+      () => ({}),
+      () => new Promise((resolve) => (finish = resolve)),
+    );
+    const { post } = await serve(definition);
+    await until(async () => definition.resyncs > 0 && !(await timers()).length);
+    const resyncs = definition.resyncs;
+
+    await post('/queue', named('long')).expect(202);
+    await throughout(6000, async () => expect(await timers()).toEqual([expect.stringMatching(/^\*\//)]));
+    expect(definition.resyncs).toBe(resyncs);
+    finish();
+    await until(async () => !(await timers()).length);
+  });
+
+  test("a dead instance's lease starts a resync; a disabled function's timer is dropped", async () => {
+    const definition = toy(() => ({}));
+    await serve(definition);
+    await until(async () => definition.resyncs > 0 && !(await timers()).length);
+    const resyncs = definition.resyncs;
+    await sandbox.redis.command('ZADD', `sluice:v1:${NAMESPACE}:timers`, 1, '*/dead', 1, 'disabled/key');
+    await until(async () => definition.resyncs > resyncs && !(await timers()).length);
+  });
+});
