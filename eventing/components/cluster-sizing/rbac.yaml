@@ -1,0 +1,84 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-cluster-sizing-read
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters, hostedcontrolplanes]
+    verbs: [get, list]
+  - apiGroups: [hypershift.openshift.io]
+    resources: [nodepools]
+    verbs: [list]
+  - apiGroups: [scheduling.hypershift.openshift.io]
+    resources: [clustersizingconfigurations]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-cluster-sizing-read
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-cluster-sizing-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-cluster-sizing-write
+  labels:
+    kube-sluice.dev/access: write
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters, hostedclusters/status]
+    verbs: [patch]
+  - apiGroups: [scheduling.hypershift.openshift.io]
+    resources: [clustersizingconfigurations]
+    verbs: [create]
+  - apiGroups: [scheduling.hypershift.openshift.io]
+    resources: [clustersizingconfigurations/status]
+    resourceNames: [cluster]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-cluster-sizing-write
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-cluster-sizing-write
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-cluster-sizing-sources
+rules:
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters, hostedcontrolplanes, nodepools]
+    verbs: [get, list, watch]
+  - apiGroups: [scheduling.hypershift.openshift.io]
+    resources: [clustersizingconfigurations]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-cluster-sizing-sources
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-cluster-sizing-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system

@@ -1,0 +1,58 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-cluster-sizing-hostedclusters
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Reference
+  namespaceSelector: {}
+  resources:
+    - apiVersion: hypershift.openshift.io/v1beta1
+      kind: HostedCluster
+    - apiVersion: hypershift.openshift.io/v1beta1
+      kind: HostedControlPlane
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue
+---
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-cluster-sizing-nodepools
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Resource
+  namespaceSelector: {}
+  resources:
+    - apiVersion: hypershift.openshift.io/v1beta1
+      kind: NodePool
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue
+---
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-cluster-sizing-clustersizingconfigurations
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Reference
+  resources:
+    - apiVersion: scheduling.hypershift.openshift.io/v1alpha1
+      kind: ClusterSizingConfiguration
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue
