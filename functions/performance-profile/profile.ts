@@ -1,6 +1,6 @@
 // The PerformanceProfile API, and what follows from a profile without reading anything else.
 import type { Condition } from '../../shared/kube/conditions.js';
-import type { Kind, KubeObject, Labels } from '../../shared/kube/objects.js';
+import type { KubeObject, Labels } from '../../shared/kube/objects.js';
 
 export interface HugePages {
   size: string;
@@ -55,13 +55,6 @@ export interface PerformanceProfile extends KubeObject {
   status?: ProfileStatus;
 }
 
-export const PERFORMANCE_PROFILE: Kind<PerformanceProfile> = {
-  apiVersion: 'performance.openshift.io/v2',
-  kind: 'PerformanceProfile',
-  plural: 'performanceprofiles',
-  namespaced: false,
-};
-
 /** Marks a MachineConfig as rendered by Sluice, and not by the stock operator. */
 export const RENDERED_ANNOTATION = 'kube-sluice.dev/rendered';
 
@@ -105,6 +98,3 @@ export function machineConfigLabels({ spec }: PerformanceProfile): Labels {
 
 /** An empty map counts as unset: as a selector it would match everything. */
 export const hasEntries = (labels: Labels | undefined): labels is Labels => Object.keys(labels ?? {}).length > 0;
-
-export const isPaused = ({ metadata }: KubeObject): boolean =>
-  metadata.annotations?.['performance.openshift.io/pause-reconcile'] === 'true';

@@ -14,6 +14,8 @@ export function firstDocument(text: string): unknown {
   return valueOf(document);
 }
 
+export const allDocuments = (text: string): unknown[] => [...documents(text)].map(valueOf);
+
 /** The only document, checked against `schema`. The error names the first field at fault. */
 export function parseAs<T>(schema: v.GenericSchema<unknown, T>, text: string): T {
   const [document, second] = documents(text);
