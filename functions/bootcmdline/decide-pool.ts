@@ -115,14 +115,19 @@ function history({ pool, layout, note, slot, reports }: PoolSeen) {
 }
 
 /** Only the arguments and the labels are a reason to write. */
-function kernelArgumentWrites({ pool, layout, slot }: PoolSeen, cmdline: string, labels?: Record<string, string>): Write[] {
+function kernelArgumentWrites(
+  { pool, layout, slot }: PoolSeen,
+  cmdline: string,
+  labels?: Record<string, string>,
+): Write[] {
   const kernelArguments = splitKernelArguments(cmdline);
   const { fingerprint } = layout.scope(pool);
   const annotations = { [GENERATED]: 'kube-sluice', [WRITTEN_FOR]: fingerprint };
   const metadata = { name: NTO_PREFIX + pool, labels, annotations };
   const spec = slot.content?.spec;
   const isRight = slot.stored
-    ? sameJson(spec?.kernelArguments ?? [], kernelArguments) && (!labels || hasLabels(slot.stored.target.metadata, metadata))
+    ? sameJson(spec?.kernelArguments ?? [], kernelArguments) &&
+      (!labels || hasLabels(slot.stored.target.metadata, metadata))
     : kernelArguments.length === 0;
   const { apiVersion, kind } = MACHINE_CONFIG;
   const wanted = { apiVersion, kind, metadata, spec: { ...spec, kernelArguments } };

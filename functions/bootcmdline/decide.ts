@@ -40,7 +40,8 @@ interface IdleSeen {
 
 export type Seen = SweepSeen | NodeSeen | IdleSeen | PoolSeen | { type: 'missing'; key: string; missing: Kind };
 
-export type Reason = PoolReason | 'NotInstalled' | 'Unmanaged' | 'Removed' | 'NotTuned' | 'PoolWoken' | 'Swept' | 'Pruned';
+export type Reason =
+  PoolReason | 'NotInstalled' | 'Unmanaged' | 'Removed' | 'NotTuned' | 'PoolWoken' | 'Swept' | 'Pruned';
 
 export function decide(seen: Seen, now: number): Plan<Reason>[] {
   switch (seen.type) {
@@ -66,7 +67,13 @@ function sweep(seen: SweepSeen, now: number): Plan<Reason>[] {
   const pruning = orphans(generated, layout, profiles).map((subject): Plan<Reason> => {
     const unnamed = `No rule names ${subject.target.metadata.name}`;
     if (redisAnswers) return { key, reason: 'Pruned', message: `${unnamed}.`, subject, steps: removal(subject) };
-    return { key, reason: 'RedisUnavailable', message: `${unnamed}; it is pruned once Redis answers.`, subject, hold: {} };
+    return {
+      key,
+      reason: 'RedisUnavailable',
+      message: `${unnamed}; it is pruned once Redis answers.`,
+      subject,
+      hold: {},
+    };
   });
   const wake = key === ALL ? layout.pools.map((pool) => ({ key: poolKey(pool) })) : [];
   const message = `Pools: ${layout.pools.length}. To prune: ${pruning.length}.`;

@@ -1,13 +1,27 @@
 // Turns the command line that a pool's nodes agree on into its `50-nto-*`, and tells `performance-profile` to follow.
 import { NODE } from '../../shared/kube/kinds.js';
 import { MACHINE_CONFIG, POOL } from '../../shared/pools/pools.js';
-import { ALL, type Declaration, type FunctionDefinition, type Watch, type World } from '../../shared/runtime/contract.js';
+import {
+  ALL,
+  type Declaration,
+  type FunctionDefinition,
+  type Watch,
+  type World,
+} from '../../shared/runtime/contract.js';
 import { readReports } from '../../shared/tuning/agreement.js';
 import { NTO_PREFIX, standBack, type Flavour } from '../../shared/tuning/flavour.js';
 import { PERFORMANCE_PROFILE, TUNED } from '../../shared/tuning/kinds.js';
 import { flavourOf } from '../../shared/tuning/settings.js';
 import { readSignal, signalFor } from '../../shared/tuning/signal.js';
-import { accessFor, commonWatches, firstMissing, MANAGE, parseKey, poolKey, PRUNE } from '../../shared/tuning/wiring.js';
+import {
+  accessFor,
+  commonWatches,
+  firstMissing,
+  MANAGE,
+  parseKey,
+  poolKey,
+  PRUNE,
+} from '../../shared/tuning/wiring.js';
 import { decide, type Seen } from './decide.js';
 
 const WATCHES_WITH_POOLS: Watch[] = [

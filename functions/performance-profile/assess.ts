@@ -79,7 +79,9 @@ export function assess(facts: Facts): Assessment {
   }
 
   const existing = outputs.machineConfig.stored?.target.metadata;
-  const consents = [profile, stored.subject.target].some(({ metadata }) => metadata.annotations?.[TAKE_OVER] === 'true');
+  const consents = [profile, stored.subject.target].some(
+    ({ metadata }) => metadata.annotations?.[TAKE_OVER] === 'true',
+  );
   if (existing && existing.annotations?.[RENDERED_ANNOTATION] === undefined && !consents) {
     const cost = `Sluice did not render ${existing.name}, and rendering it anew reboots pool ${pool.metadata.name} once`;
     return stop('TakeoverPending', `${cost}. To go ahead, annotate the profile ${TAKE_OVER}=true.`);

@@ -99,7 +99,9 @@ function reconcile(seen: ProfileSeen, now: number, failure?: string): Outcome[] 
   const finalizer = addFinalizer(facts);
   const report = (state: State) => [...finalizer, ...statusWrites(facts, state, now)];
   const { stored } = facts;
-  const since = isTrue(stored, 'Progressing') ? timeOf(findCondition(stored, 'Progressing')?.lastTransitionTime) : undefined;
+  const since = isTrue(stored, 'Progressing')
+    ? timeOf(findCondition(stored, 'Progressing')?.lastTransitionTime)
+    : undefined;
 
   if (assessment.stop) {
     const { stop } = assessment;

@@ -93,7 +93,12 @@ async function readRuntimeClass(world: World, name: string, owner?: Subject): Pr
   };
 }
 
-async function inConfigMaps(world: World, flavour: Flavour, stored: StoredProfile, all: StoredProfile[]): Promise<Outputs> {
+async function inConfigMaps(
+  world: World,
+  flavour: Flavour,
+  stored: StoredProfile,
+  all: StoredProfile[],
+): Promise<Outputs> {
   const { subject, nodePool = '' } = stored;
   const { name: input, namespace, annotations } = subject.target.metadata;
   const get = async (name: string) => ({ name, found: await world.get(HOME_CONFIG_MAP, name, { namespace }) });

@@ -23,7 +23,11 @@ export interface Trouble {
 }
 
 /** No write unless something other than a time would change. */
-export function statusWrites({ stored, outputs, namespace }: Facts, { type, reason, message }: State, now: number): Write[] {
+export function statusWrites(
+  { stored, outputs, namespace }: Facts,
+  { type, reason, message }: State,
+  now: number,
+): Write[] {
   const current: ProfileStatus = stored.status ?? {};
   const wanted = ['Available', 'Upgradeable', 'Progressing', 'Degraded'].map((each): Condition => {
     if (each === type) return { type: each, status: 'True', reason, message };
@@ -50,7 +54,11 @@ export function statusWrites({ stored, outputs, namespace }: Facts, { type, reas
 const quote = ({ reason, message }: Partial<Condition> = {}): string => [reason, message].filter(Boolean).join(': ');
 
 /** What others report of a profile that has been written. `profiles` are those of the nodes that it selects. */
-export function troubleWith(kubeletConfig: KubeletConfig | undefined, pool: Pool, profiles: Profile[]): Trouble | undefined {
+export function troubleWith(
+  kubeletConfig: KubeletConfig | undefined,
+  pool: Pool,
+  profiles: Profile[],
+): Trouble | undefined {
   const degraded = (reason: string, message?: string): State => ({ type: 'Degraded', reason, message });
 
   const time = ({ lastTransitionTime }: Condition) => timeOf(lastTransitionTime) ?? 0;

@@ -40,7 +40,11 @@ export async function readReports(world: World, namespace: string, layout: Layou
   const members = (labels === undefined ? [] : await world.list(NODE, { labels }))
     .filter((node) => isLinux(node) && layout.poolOf(node) === pool)
     .sort(byName)
-    .map((node) => ({ name: node.metadata.name, cmdline: reportOf(node, fingerprint), selection: layout.select(node) }));
+    .map((node) => ({
+      name: node.metadata.name,
+      cmdline: reportOf(node, fingerprint),
+      selection: layout.select(node),
+    }));
 
   const byPool = members.filter(({ selection }) => selection?.by === 'pool');
   const witnesses = new Map((byPool.length > 0 ? byPool : members).map((member) => [member.name, member]));

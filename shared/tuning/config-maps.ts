@@ -36,7 +36,9 @@ export function nodePoolOf({ metadata }: KubeObject): string | undefined {
 /** The documents of a YAML text, less the empty ones and, as on an API server, less nulls; or why it has none. */
 export function readYaml(text: string): { documents: Record<string, unknown>[]; fault?: string } {
   try {
-    const documents = allDocuments(text).map(withoutNulls).filter((value) => value !== null);
+    const documents = allDocuments(text)
+      .map(withoutNulls)
+      .filter((value) => value !== null);
     return documents.every(isMap) ? { documents } : { documents: [], fault: 'a document is not an object' };
   } catch (error) {
     return { documents: [], fault: (error as Error).message };
@@ -44,7 +46,11 @@ export function readYaml(text: string): { documents: Record<string, unknown>[]; 
 }
 
 /** A value kept under `key` of a ConfigMap. If the value is an object with annotations, the ConfigMap gets them too. */
-export function configMapSlot<T extends object>(stored: ConfigMap | undefined, key: string, metadata: Metadata): Slot<T> {
+export function configMapSlot<T extends object>(
+  stored: ConfigMap | undefined,
+  key: string,
+  metadata: Metadata,
+): Slot<T> {
   const text = stored?.data?.[key];
   const [content] = readYaml(text ?? '').documents;
   const carrier = objectSlot(HOME_CONFIG_MAP, stored, { fields: ['data'] });

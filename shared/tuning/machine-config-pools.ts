@@ -20,7 +20,8 @@ export const machineConfigPools = (release: string, namespace: string): Flavour 
     return layoutOf(tuneds, scopeOf(release, counted), pools.toSorted(byName));
   },
 
-  kernelArguments: async (world, pool) => objectSlot(MACHINE_CONFIG, await world.get(MACHINE_CONFIG, NTO_PREFIX + pool)),
+  kernelArguments: async (world, pool) =>
+    objectSlot(MACHINE_CONFIG, await world.get(MACHINE_CONFIG, NTO_PREFIX + pool)),
 
   async generated(world) {
     const configs = await world.list(MACHINE_CONFIG);

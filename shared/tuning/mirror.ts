@@ -70,7 +70,8 @@ export function mirrorOf(configMaps: ConfigMap[], copies: Tuned[], namespace: st
   for (const target of configMaps.toSorted(byName)) {
     const pool = nodePoolOf(target);
     const tuneds = pool === undefined ? NO_NODE_POOL : declaredBy(target, pool, namespace);
-    if (typeof tuneds === 'string') unreadable.push({ subject: { kind: HOME_CONFIG_MAP, target }, pool, fault: tuneds });
+    if (typeof tuneds === 'string')
+      unreadable.push({ subject: { kind: HOME_CONFIG_MAP, target }, pool, fault: tuneds });
     else for (const tuned of tuneds) if (!declared.has(tuned.metadata.name)) declared.set(tuned.metadata.name, tuned);
   }
   if (without) declared.delete(without);

@@ -3,7 +3,15 @@ import type { ConfigMap, Node } from '../kube/kinds.js';
 import { isLabelValue } from '../kube/names.js';
 import type { KubeObject } from '../kube/objects.js';
 import type { World } from '../runtime/contract.js';
-import { configMapSlot, HOME_CONFIG_MAP, LABEL, NO_NODE_POOL, nodePoolOf, readYaml, statusName } from './config-maps.js';
+import {
+  configMapSlot,
+  HOME_CONFIG_MAP,
+  LABEL,
+  NO_NODE_POOL,
+  nodePoolOf,
+  readYaml,
+  statusName,
+} from './config-maps.js';
 import { counts, type Flavour, type Layout, type Mirror, type Selection, type StoredProfile } from './flavour.js';
 import { DEFAULT_PROFILE, DEFAULT_TUNED, GENERATED, PERFORMANCE_PROFILE, TUNED, type Tuned } from './kinds.js';
 import { isMap } from './merge-patch.js';
@@ -44,7 +52,9 @@ export function nodePools(release: string, namespace: string, home: string): Fla
       const ours = configMaps.filter(({ metadata }) => metadata.annotations?.[GENERATED] !== undefined);
       return ours.map((target) => {
         const pool = nodePoolOf(target);
-        const owners = configMaps.flatMap((other) => (nodePoolOf(other) === pool && other.metadata.ownerReferences) || []);
+        const owners = configMaps.flatMap(
+          (other) => (nodePoolOf(other) === pool && other.metadata.ownerReferences) || [],
+        );
         return { subject: { kind: HOME_CONFIG_MAP, target }, pool, companions: owners.map(({ name }) => name) };
       });
     },
@@ -105,7 +115,8 @@ function readProfile(input: ConfigMap): Pick<StoredProfile, 'profile' | 'fault'>
   const { documents, fault } = readYaml(input.data?.tuning ?? '');
   if (fault) return { fault: `data.tuning: ${fault}` };
   const [document, extra] = documents;
-  if (document?.kind !== PERFORMANCE_PROFILE.kind || extra) return { fault: 'data.tuning: must hold one PerformanceProfile' };
+  if (document?.kind !== PERFORMANCE_PROFILE.kind || extra)
+    return { fault: 'data.tuning: must hold one PerformanceProfile' };
   const { metadata } = document;
   // The name becomes the value of a label.
   if (!isMap(metadata) || typeof metadata.name !== 'string' || !metadata.name || !isLabelValue(metadata.name)) {

@@ -23,7 +23,11 @@ interface SlotOptions {
 }
 
 /** Others' labels, annotations, finalizers and plain owners are kept. */
-export function objectSlot<T extends KubeObject>(kind: Kind, current: T | undefined, options: SlotOptions = {}): Slot<T> {
+export function objectSlot<T extends KubeObject>(
+  kind: Kind,
+  current: T | undefined,
+  options: SlotOptions = {},
+): Slot<T> {
   const { fields = ['spec'], owner, optional = [] } = options;
   const pick = (object: object) => Object.fromEntries(Object.entries(object).filter(([key]) => fields.includes(key)));
   return {

@@ -64,4 +64,5 @@ export const notInstalled = (key: string, { kind, apiVersion }: Kind): Plan<'Not
   message: `The cluster does not serve ${kind} (${apiVersion}).`,
 });
 
-export const nextPoll = ({ pollMs }: Pick<Flavour, 'pollMs'>, now: number): number | undefined => pollMs && now + pollMs;
+export const nextPoll = ({ pollMs }: Pick<Flavour, 'pollMs'>, now: number): number | undefined =>
+  pollMs && now + pollMs;
