@@ -1,7 +1,6 @@
 // The flavour of a HyperShift hosted cluster: a node's pool is a label, and what reboots it is a ConfigMap.
 import type { ConfigMap, Node } from '../kube/kinds.js';
 import { isLabelValue } from '../kube/names.js';
-import type { KubeObject } from '../kube/objects.js';
 import type { World } from '../runtime/contract.js';
 import {
   configMapSlot,
@@ -123,7 +122,7 @@ function readProfile(input: ConfigMap): Pick<StoredProfile, 'profile' | 'fault'>
     return { fault: 'metadata.name: must be a name of at most 63 characters' };
   }
   const { creationTimestamp } = input.metadata;
-  return { profile: { ...document, metadata: { ...metadata, name: metadata.name, creationTimestamp } } as KubeObject };
+  return { profile: { ...document, metadata: { ...metadata, name: metadata.name, creationTimestamp } } };
 }
 
 /** Anyone may have edited the text: what is not a list of conditions counts as no status. */
