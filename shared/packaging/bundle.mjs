@@ -1,8 +1,11 @@
 // Builds dist/server.cjs and dist/cli.cjs. One minified file each, because reading modules is most of a cold start.
 import { build } from 'esbuild';
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { thirdPartyNotices } from './notices.mjs';
+
+const root = fileURLToPath(new URL('../..', import.meta.url));
 
 /** `import text from './file?raw'`, spelled as the test runner spells it. */
 const rawText = {
@@ -24,8 +27,8 @@ const slimKubernetesClient = {
   },
 };
 
-await build({
-  absWorkingDir: fileURLToPath(new URL('../..', import.meta.url)),
+const { metafile } = await build({
+  absWorkingDir: root,
   entryPoints: ['functions/server.ts', 'functions/cli.ts'],
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
@@ -37,4 +40,6 @@ await build({
   format: 'cjs',
   plugins: [rawText, slimKubernetesClient],
   logLevel: 'warning',
+  metafile: true,
 });
+await writeFile(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafile, root));

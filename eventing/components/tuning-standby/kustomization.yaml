@@ -10,7 +10,8 @@ configMapGenerator:
       - ENABLE_TUNED_PROFILE=false
       - ENABLE_BOOTCMDLINE=false
       - ENABLE_PERFORMANCE_PROFILE=false
-      - RELEASE_VERSION=
+      # Not read while they are off; the overlay insists on one.
+      - RELEASE_VERSION=standby
 patches:
   - target: { labelSelector: 'kube-sluice.dev/function=tuning,kube-sluice.dev/access=write' }
     patch: '[{ "op": "replace", "path": "/rules", "value": [] }]'
