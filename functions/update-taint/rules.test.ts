@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { selectorFault } from '../../shared/kube/selectors.js';
+import { node, rule } from './cluster.fixtures.js';
+import { parseRules, selects } from './rules.js';
+
+test.each([
+  'pool=a',
+  'pool in (a, b), !spot',
+  'matchLabels: {pool: a}',
+  '{"matchExpressions": [{"key": "pool", "operator": "In", "values": ["a"]}]}',
+])('reads the selector %s', (nodeSelector) => {
+  const [parsed] = parseRules([rule({ nodeSelector })]).valid;
+  expect(['a', 'c'].map((pool) => selects(parsed, node({ labels: { pool } })))).toEqual([true, false]);
+});
+
+test.each([
+  [{ nodeSelector: ' ' }, 'nodeSelector is required'],
+  [{ nodeSelector: '{}' }, 'nodeSelector: must not be empty'],
+  [{ nodeSelector: 'pool in a' }, 'nodeSelector: "pool in a" is not a label requirement'],
+  [{ nodeSelector: 'pool: a' }, 'nodeSelector: pool: unknown field'],
+  [{ nodeSelector: 'a,'.repeat(500_000) }, 'nodeSelector: longer than'],
+  [{ source: 'kubelet' }, 'not "kubelet"'],
+  [{ source: 'label:' }, 'not "label:"'],
+  [{ target: '' }, 'target is required'],
+  [{ source: 'osImage', target: 'newest' }, 'target newest needs source kubeletVersion'],
+])('names the fault of malformed rule %#', (data, fault) => {
+  expect(parseRules([rule(data)])).toMatchObject({
+    valid: [],
+    malformed: [{ message: expect.stringContaining(fault) }],
+  });
+});
+
+test('any ConfigMap gives a usable rule or a message that names the key', () => {
+  const piece = fc.constantFrom('a', 'label:', 'osImage', 'newest', 'matchLabels', ' in ', ...' ,=!(){}:/\n');
+  const text = fc.oneof(fc.string({ unit: piece, maxLength: 8 }), fc.string({ unit: 'binary' }));
+  const data = fc.record({ nodeSelector: text, source: text, target: text }, { requiredKeys: [] });
+  const property = fc.property(data, (given) => {
+    const { valid, malformed } = parseRules([rule(given)]);
+    expect(valid.length + malformed.length).toBe(1);
+    for (const { message } of malformed) expect(message).toMatch(/malformed: (nodeSelector|source|target)\b/);
+    for (const { selector, read } of valid) {
+      expect([selectorFault(selector), typeof read(node())]).toEqual([undefined, 'string']);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
