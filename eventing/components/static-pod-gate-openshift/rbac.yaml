@@ -1,0 +1,22 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-static-pod-gate-openshift-read
+rules:
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigs]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-static-pod-gate-openshift-read
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-static-pod-gate-openshift-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system

@@ -1,0 +1,123 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-static-pod-gate-read
+rules:
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-static-pod-gate-read
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-static-pod-gate-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-static-pod-gate-read
+  namespace: sluice-system
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [static-pod-gate]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-static-pod-gate-read
+  namespace: sluice-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-static-pod-gate-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-static-pod-gate-write
+  labels:
+    kube-sluice.dev/access: write
+rules:
+  - apiGroups: ['']
+    resources: [nodes, nodes/status]
+    verbs: [patch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-static-pod-gate-write
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-static-pod-gate-write
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-static-pod-gate-sources
+rules:
+  - apiGroups: ['']
+    resources: [nodes, pods]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-static-pod-gate-sources
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-static-pod-gate-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-static-pod-gate-sources
+  namespace: sluice-system
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-static-pod-gate-sources
+  namespace: sluice-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-static-pod-gate-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system

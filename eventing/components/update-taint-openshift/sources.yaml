@@ -1,0 +1,22 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-update-taint-openshift-machineconfigpools
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Reference
+  resources:
+    - apiVersion: machineconfiguration.openshift.io/v1
+      kind: MachineConfigPool
+    - apiVersion: machineconfiguration.openshift.io/v1
+      kind: MachineOSConfig
+    - apiVersion: machineconfiguration.openshift.io/v1
+      kind: MachineOSBuild
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue

@@ -1,0 +1,97 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-update-taint-read
+rules:
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-update-taint-read
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-update-taint-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-update-taint-read
+  namespace: sluice-system
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-update-taint-read
+  namespace: sluice-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-update-taint-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-update-taint-write
+  labels:
+    kube-sluice.dev/access: write
+rules:
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [patch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-update-taint-write
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-update-taint-write
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-update-taint-sources
+  namespace: sluice-system
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-update-taint-sources
+  namespace: sluice-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-update-taint-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system

@@ -1,0 +1,22 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-watch-all-nodes-sources
+rules:
+  - apiGroups: ['']
+    resources: [nodes]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-watch-all-nodes-sources
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-watch-all-nodes-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system
