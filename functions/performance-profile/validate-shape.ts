@@ -30,10 +30,16 @@ const section = (entries: v.ObjectEntries) => v.optional(fields(entries));
 const listOf = (item: v.GenericSchema) => v.optional(v.array(item, 'must be a list'));
 const textByKey = v.pipe(mapping, v.record(v.string(), text));
 
+/** Only what we read. Go writes an unset time as null. */
+const METADATA = v.pipe(
+  mapping,
+  v.object({ name: text, creationTimestamp: v.nullish(text), annotations: v.optional(textByKey) }, 'is required'),
+);
+
 const PROFILE = fields({
   apiVersion: optionalText,
   kind: optionalText,
-  metadata: v.pipe(mapping, v.object({ name: text, annotations: v.optional(textByKey) }, 'is required')),
+  metadata: METADATA,
   status: v.optional(v.unknown()),
   spec: fields({
     nodeSelector: textByKey,
@@ -83,3 +89,7 @@ export const shapeFaults = (profile: unknown): string[] =>
   (v.safeParse(PROFILE, profile).issues ?? []).map(
     ({ path, message }) => `${path?.map(pathStep).join('').replace(/^\./, '') ?? 'profile'}: ${message}`,
   );
+
+/** Whether a profile, valid or not, can be told from others by its name and age. */
+export const hasIdentity = (profile: unknown): boolean =>
+  v.is(v.object({ metadata: v.object({ name: text, creationTimestamp: v.nullish(text) }) }), profile);

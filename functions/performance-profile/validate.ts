@@ -13,7 +13,7 @@ import {
   type ProfileSpec,
 } from './profile.js';
 import { hardwareFaults } from './validate-hardware.js';
-import { quote, shapeFaults } from './validate-shape.js';
+import { hasIdentity, quote, shapeFaults } from './validate-shape.js';
 
 export interface Surroundings {
   /** The other profiles, valid or not. */
@@ -67,9 +67,8 @@ function* cpuFaults(cpu: ProfileSpec['cpu']): Iterable<string> {
   for (const field of ['reserved', 'isolated']) {
     if (sets.get(field) === 0n) yield `spec.cpu.${field}: must not be empty`;
   }
-  for (const [field, set] of sets) {
-    sets.delete(field);
-    for (const [otherField, other] of sets) {
+  for (const [index, [field, set]] of [...sets].entries()) {
+    for (const [otherField, other] of [...sets].slice(index + 1)) {
       if (set & other) yield `spec.cpu: ${field} and ${otherField} overlap in ${cpuList(set & other)}`;
     }
   }
@@ -97,7 +96,9 @@ function* selectorFaults(spec: ProfileSpec): Iterable<string> {
 /** Of two profiles that cannot both exist, the older stays valid. */
 function* rivalFaults(profile: PerformanceProfile, others: PerformanceProfile[]): Iterable<string> {
   const created = ({ metadata }: PerformanceProfile) => timeOf(metadata.creationTimestamp) ?? Number.MAX_VALUE;
-  const older = others.filter((other) => (created(other) - created(profile) || byName(other, profile)) < 0);
+  const older = others
+    .filter(hasIdentity)
+    .filter((other) => (created(other) - created(profile) || byName(other, profile)) < 0);
   const ownNames = Object.values(tunedProfileNames(profile.metadata.name));
 
   for (const { metadata, spec } of older.sort(byName)) {

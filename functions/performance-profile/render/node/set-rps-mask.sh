@@ -7,16 +7,18 @@ shopt -s nullglob
 root=${SLUICE_NODE_ROOT:-}
 devpath=${1:?the path of a queue or a device is required}
 mask=${2:?a CPU mask is required}
+device=$root/sys/${devpath%/queues/*}
 
 # The path has been through a unit's name, from which a "-" can come back as "\x2d", as "x2d" or as "/".
-if [[ ! -e $root/sys/$devpath ]]; then
-  devpath=$(sed -E 's/\\?x2d/-/g; s|/queues/rx/|/queues/rx-|' <<<"$devpath")
+# A name can also hold a true "x2d", as those made from a MAC address do.
+if [[ ! -d $device ]]; then
+  device=$root/sys/$(sed -E 's/\\?x2d/-/g' <<<"${devpath%/queues/*}")
 fi
 
-if [[ $devpath == */queues/rx-* ]]; then
-  queues=("$root/sys/$devpath")
+if [[ $devpath =~ /queues/rx.*[^0-9]([0-9]+)$ ]]; then
+  queues=("$device/queues/rx-${BASH_REMATCH[1]}")
 else
-  queues=("$root/sys/$devpath"/queues/rx-*)
+  queues=("$device"/queues/rx-*)
 fi
 
 # A device can be renamed, or move into a pod, at any moment: only a queue that is still there can fail.
