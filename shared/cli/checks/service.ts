@@ -1,0 +1,59 @@
+import { NODE } from '../../kube/kinds.js';
+import { messageOf } from '../output/wording.js';
+import { containersOf, NAMES, notReady, SERVICE, type Check, type Finding } from './install.js';
+
+const VISIBILITY = 'networking.knative.dev/visibility';
+
+export const checkService: Check = async ({ world, namespace }) => {
+  const fix = `From the project's folder: kn func deploy -n ${namespace} --registry REGISTRY`;
+  const service = await world.get(SERVICE, NAMES.service, { namespace });
+  if (!service) return [{ reason: 'NoService', message: `There is no Knative Service ${NAMES.service}.`, fix }];
+
+  const findings = notReady(SERVICE, service);
+  if (service.metadata.labels?.[VISIBILITY] !== 'cluster-local') {
+    findings.push({
+      reason: 'PublicService',
+      message: 'The Service has a public route, so anyone who reaches the ingress can send it events.',
+      fix: `kubectl label -n ${namespace} --overwrite ksvc/${NAMES.service} ${VISIBILITY}=cluster-local`,
+    });
+  }
+  const account = service.spec?.template?.spec?.serviceAccountName ?? 'default';
+  if (account !== NAMES.account) {
+    const message = `The Service runs as ServiceAccount ${account}, but the roles are bound to ${NAMES.account}.`;
+    findings.push({ reason: 'WrongAccount', message, fix });
+  }
+  return findings;
+};
+
+export const checkArchitectures: Check = async (install): Promise<Finding[]> => {
+  const { world, namespace, product } = install;
+  const service = await world.get(SERVICE, NAMES.service, { namespace });
+  const image = install.image ?? containersOf(service?.spec)[0]?.image;
+  const nodes = await world.list({ ...NODE, cluster: 'home' });
+  const present = nodes.flatMap(({ metadata: { labels = {} }, status }) =>
+    labels['kubernetes.io/os'] === 'windows' ? [] : (labels['kubernetes.io/arch'] ?? status?.nodeInfo?.architecture ?? []),
+  );
+  // With --image the user asks about that image; otherwise a cluster of one architecture has shown that it runs.
+  if (!image || (!install.image && new Set(present).size < 2)) return [];
+
+  const secrets = (service?.spec?.template?.spec?.imagePullSecrets ?? []).flatMap(({ name }) => name || []);
+  let built: string[];
+  try {
+    built = await product.architecturesOf(image, secrets, world, install.localSettings);
+  } catch (error) {
+    const message = `${image} cannot be inspected from here: ${messageOf(error)}.`;
+    if (install.image) throw new Error(message, { cause: error });
+    const fix = 'Check the same image under a name that you can reach: sluice doctor --image REF';
+    return [{ reason: 'ImageUnknown', message, fix, advice: true }];
+  }
+
+  const lacking = [...new Set(present)].filter((architecture) => !built.includes(architecture)).sort();
+  if (!lacking.length) return [];
+  return [
+    {
+      reason: 'MissingArchitecture',
+      message: `${image} runs on ${built.join(', ')}, so a cold start on a node of ${lacking.join(', ')} would fail.`,
+      fix: 'npm run image -- REF, then kn func deploy --image REF --build=false --push=false',
+    },
+  ];
+};

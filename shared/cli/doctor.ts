@@ -1,0 +1,132 @@
+import type { Command } from 'commander';
+import { SettingError } from '../runtime/settings.js';
+import { checkApis } from './checks/apis.js';
+import { checkDeadlocks } from './checks/deadlocks.js';
+import { checkGates } from './checks/gates.js';
+import { containersOf, NAMES, SERVICE, type Check, type Finding, type Install } from './checks/install.js';
+import { checkPermissions } from './checks/permissions.js';
+import { checkArchitectures, checkService } from './checks/service.js';
+import { checkRedis, checkSettings } from './checks/settings.js';
+import { checkSources } from './checks/sources.js';
+import { checkStockControllers } from './checks/stock-controllers.js';
+import { styled, type Terminal } from './output/terminal.js';
+import { count } from './output/wording.js';
+import { connect } from './session/connection.js';
+import { clusterFlags, examples } from './session/flags.js';
+import { layeredSettings, lineup, SETTINGS_KIND, SETTINGS_NAME } from './session/functions.js';
+import type { Invocation, Options } from './session/invocation.js';
+import { sluiceNamespace } from './session/session.js';
+import { causeOf, CommandWorld, unlessRefused } from './session/world.js';
+
+const CHECKS: Record<string, Check> = {
+  settings: checkSettings,
+  apis: checkApis,
+  service: checkService,
+  redis: checkRedis,
+  sources: checkSources,
+  permissions: checkPermissions,
+  gates: checkGates,
+  deadlocks: checkDeadlocks,
+  architectures: checkArchitectures,
+  'stock-controllers': checkStockControllers,
+};
+
+const MARKS = {
+  ok: styled('green', 'ok     '),
+  advice: styled('yellow', 'advice '),
+  problem: styled('red', 'problem'),
+  unknown: styled('yellow', 'unknown'),
+};
+
+type DoctorOptions = Options & { image?: string };
+
+interface Result {
+  check: string;
+  status: keyof typeof MARKS;
+  findings: Finding[];
+}
+
+export function addDoctor(program: Command, cli: Invocation): void {
+  const command = program
+    .command('doctor')
+    .summary('check the install')
+    .description('Check the install, and say how to fix each finding. Changes nothing.')
+    .option('--image <ref>', "check this image against the nodes' architectures, instead of the Service's");
+  clusterFlags(command, 'the same as --sluice-namespace')
+    .addHelpText(
+      'after',
+      examples(
+        ['sluice doctor', 'After an install or an upgrade, and when something is stuck'],
+        ['sluice doctor --image registry.example/sluice:0.1.0', 'Before deploying an image'],
+      ),
+    )
+    .action((options: DoctorOptions) => doctor(cli, options));
+}
+
+async function doctor(cli: Invocation, options: DoctorOptions): Promise<void> {
+  const install = await inspect(cli, options);
+  const results = await Promise.all(Object.entries(CHECKS).map(([name, check]) => runCheck(install, name, check)));
+  const problems = results.flatMap(({ findings }) => findings).filter(({ advice }) => !advice).length;
+  if (problems) cli.flagFinding();
+
+  const functions = install.running.map(({ name }) => name);
+  if (options.output === 'json') {
+    cli.out.json({ namespace: install.namespace, functions, checks: results, ...cli.remarks.toJSON() });
+    return;
+  }
+  cli.out.hanging([styled('bold', `Sluice in ${install.namespace}: `)], functions.join(', ') || 'no function');
+  cli.out.line();
+  for (const result of results) printResult(cli.out, result);
+  cli.out.line();
+  const caveat = cli.remarks.failed ? ', of what could be checked' : '';
+  cli.out.line(styled('bold', `${problems ? count(problems, 'problem') : 'No problems'}${caveat}.`));
+}
+
+async function inspect(cli: Invocation, options: DoctorOptions): Promise<Install> {
+  const { product, remarks } = cli;
+  const namespace = sluiceNamespace(cli, { sluiceNamespace: options.sluiceNamespace ?? options.namespace });
+  const { reader, clusters } = connect(cli, options);
+  const world = new CommandWorld(reader, () => Promise.resolve(undefined), remarks);
+
+  const stored = await world.get(SETTINGS_KIND, SETTINGS_NAME, { namespace }).catch(unlessRefused);
+  const service = await world.get(SERVICE, NAMES.service, { namespace }).catch(unlessRefused);
+  const variables = containersOf(service?.spec).flatMap(({ env = [] }) => env);
+  // Not the user's environment: it would hide what the Service lacks.
+  const layers = [stored?.data, Object.fromEntries(variables.map(({ name, value }) => [name, value]))];
+  const settings = layeredSettings(namespace, ...layers);
+  const localSettings = layeredSettings(namespace, ...layers, cli.env);
+
+  const install = { product, namespace, world, home: clusters.home, remarks, settings, localSettings };
+  return { ...install, running: enabled(install), image: options.image };
+}
+
+/** `checkSettings` reports what is wrong with the choice. */
+function enabled({ product, settings }: Pick<Install, 'product' | 'settings'>): Install['running'] {
+  try {
+    const { chosen, running } = lineup(product.functions, settings);
+    return chosen ? running : [];
+  } catch (error) {
+    if (error instanceof SettingError) return [];
+    throw error;
+  }
+}
+
+async function runCheck(install: Install, name: string, check: Check): Promise<Result> {
+  try {
+    const findings = await check(install);
+    const status = findings.some(({ advice }) => !advice) ? 'problem' : findings.length ? 'advice' : 'ok';
+    return { check: name, status, findings };
+  } catch (error) {
+    install.remarks.error(`${name} could not be checked: ${causeOf(error)}`);
+    return { check: name, status: 'unknown', findings: [] };
+  }
+}
+
+function printResult(out: Terminal, { check, status, findings }: Result): void {
+  const indent = ' '.repeat('problem  '.length);
+  out.line(MARKS[status], '  ', styled('bold', check));
+  for (const { message, fix } of findings) {
+    out.hanging([indent], message);
+    out.hanging([indent, styled('cyan', 'fix: ')], fix);
+  }
+}

@@ -1,0 +1,86 @@
+// The writes of a plan, as diffs of the objects that were read.
+import { structuredPatch } from 'diff';
+import { dump } from 'js-yaml';
+import { SECRET } from '../../kube/kinds.js';
+import { sameKind } from '../../kube/objects.js';
+import { describeWrite } from '../../kube/writer.js';
+import { isWrite } from '../../runtime/apply.js';
+import type { Plan, Write } from '../../runtime/contract.js';
+import { isRecord } from '../../runtime/json-body.js';
+import { objectName } from './wording.js';
+
+const CONTEXT_LINES = 2;
+
+export interface Change {
+  /** As the function logs it: `patch Node worker-1 status`. */
+  write: string;
+  /** Lines that start with `+`, `-` or a space; each hunk is headed by `@@` and the path to it. */
+  diff: string[];
+}
+
+export function changesOf(plan: Plan): Change[] {
+  const written = new Map<string, unknown>();
+  return (plan.steps ?? []).filter(isWrite).map((write) => {
+    const before = write.do === 'create' ? undefined : (written.get(objectName(write)) ?? write.target);
+    const after = resultOf(write, before);
+    written.set(objectName(write), after);
+    const diff = sameKind(write.kind, SECRET) ? ['@@ a Secret is never shown'] : diffOf(before, after);
+    return { write: describeWrite(write), diff };
+  });
+}
+
+function resultOf(write: Write, before: unknown): unknown {
+  if (write.do === 'create') return write.target;
+  return write.do === 'delete' ? undefined : merged(before, write.body, write.do === 'apply');
+}
+
+/** RFC 7386. A server-side apply differs, as far as our writes go, in that conditions merge by type. */
+function merged(base: unknown, patch: unknown, byType: boolean): unknown {
+  if (!isRecord(patch)) return patch;
+  const fields = new Map(Object.entries(isRecord(base) ? base : {}));
+  for (const [name, value] of Object.entries(patch)) {
+    const old = fields.get(name);
+    if (value === null) fields.delete(name);
+    else if (byType && name === 'conditions') fields.set(name, mergedConditions(old, value));
+    else if (value !== undefined) fields.set(name, merged(old, value, byType));
+  }
+  return Object.fromEntries(fields);
+}
+
+function mergedConditions(...lists: unknown[]): unknown[] {
+  const conditions = lists.flat().filter(isRecord);
+  return [...new Map(conditions.map((condition) => [condition.type, condition])).values()];
+}
+
+function asYaml(object: unknown): string {
+  if (!isRecord(object)) return '';
+  const { apiVersion, kind, ...body } = object;
+  const { uid, resourceVersion, generation, creationTimestamp, ...metadata } = isRecord(body.metadata)
+    ? body.metadata
+    : {};
+  const options = { sortKeys: true, noRefs: true, noArrayIndent: true, lineWidth: -1, skipInvalid: true };
+  return dump({ ...body, metadata }, options);
+}
+
+function diffOf(before: unknown, after: unknown): string[] {
+  const [old, next] = [asYaml(before), asYaml(after)];
+  if (!old || !next) return linesOf(old + next).map((line) => (old ? '-' : '+') + line);
+  const oldLines = linesOf(old);
+  const { hunks } = structuredPatch('', '', old, next, '', '', { context: CONTEXT_LINES });
+  return hunks.flatMap(({ oldStart, lines }) => [`@@ ${pathTo(oldLines, oldStart - 1)}`.trim(), ...lines]);
+}
+
+const linesOf = (text: string): string[] => text.split('\n').slice(0, -1);
+
+/** The keys that enclose a line, such as `spec.taints`: of more use than a line number in a file that does not exist. */
+function pathTo(lines: string[], index: number): string {
+  const depthOf = (line: string) => line.search(/[^ -]/);
+  const path: string[] = [];
+  let depth = depthOf(lines[index] ?? '');
+  for (const line of lines.slice(0, index).reverse()) {
+    if (depthOf(line) < 0 || depthOf(line) >= depth) continue;
+    depth = depthOf(line);
+    path.unshift(line.slice(depth).replace(/:( .*)?$/, ''));
+  }
+  return path.join('.');
+}

@@ -1,0 +1,93 @@
+// Everything that the command prints passes through here, so that no text from a cluster can steer the terminal.
+import picocolors from 'picocolors';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Text = string | { text: string; style: Style };
+
+export interface Stream {
+  write(text: string): unknown;
+  isTTY?: boolean;
+  columns?: number;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+const GAP = '  ';
+/** With less room than this, a table's last column goes on a line of its own. */
+const NARROWEST_COLUMN = 32;
+/** Control characters, and those that reorder text. */
+const UNSAFE = /[\p{Cc}\p{Bidi_Control}]/gu;
+
+export const styled = (style: Style, text: string): Text => ({ text, style });
+
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const safe = (text: string): string => text.replace(/\r?\n|\t/g, ' ').replace(UNSAFE, escaped);
+const plain = (part: Text): string => safe(typeof part === 'string' ? part : part.text);
+const restyled = (part: Text, text: string): Text => (typeof part === 'string' ? text : { ...part, text });
+
+export class Terminal {
+  readonly #colours;
+
+  constructor(
+    private readonly stream: Stream,
+    env: Environment,
+  ) {
+    this.#colours = picocolors.createColors(Boolean(stream.isTTY) && !env.NO_COLOR && env.TERM !== 'dumb');
+  }
+
+  /** Unlimited when piped, so that a row stays one line for grep. */
+  get width(): number {
+    return this.stream.isTTY ? this.stream.columns || 80 : Infinity;
+  }
+
+  line(...parts: Text[]): void {
+    const paint = (part: Text) => (typeof part === 'string' ? plain(part) : this.#colours[part.style](plain(part)));
+    this.stream.write(`${parts.map(paint).join('').trimEnd()}\n`);
+  }
+
+  /** Wraps `body` under its own first character. */
+  hanging(lead: Text[], body: Text): void {
+    const indent = lead.map(plain).join('').length;
+    wrap(plain(body), this.width - indent).forEach((text, index) => {
+      this.line(...(index ? [' '.repeat(indent)] : lead), restyled(body, text));
+    });
+  }
+
+  /** Aligns the columns, and wraps the last. */
+  table(rows: Text[][], indent = ''): void {
+    const widths: number[] = [];
+    for (const row of rows) {
+      row.slice(0, -1).forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, plain(cell).length)));
+    }
+    const room = widths.reduce((left, width) => left - width - GAP.length, this.width - indent.length);
+    for (const row of rows) {
+      const padding = (cell: Text, column: number) => ' '.repeat((widths[column] ?? 0) - plain(cell).length) + GAP;
+      const lead = [indent, ...row.slice(0, -1).flatMap((cell, column) => [cell, padding(cell, column)])];
+      const last = row.at(-1) ?? '';
+      const ownLine = room < NARROWEST_COLUMN && plain(last).length > room;
+      if (ownLine) this.line(...lead);
+      this.hanging(ownLine ? [indent + GAP] : lead, last);
+    }
+  }
+
+  json(value: unknown): void {
+    const text = JSON.stringify(value, undefined, 2).replace(UNSAFE, (found) => (found === '\n' ? found : escaped(found)));
+    this.stream.write(`${text}\n`);
+  }
+}
+
+/** Breaks only between words, so that names and commands can be copied. */
+function wrap(text: string, width: number): string[] {
+  const [first = '', ...words] = text.split(' ');
+  const lines: string[] = [];
+  let line = first;
+  for (const word of words) {
+    if (line.length + 1 + word.length > width) {
+      lines.push(line);
+      line = word;
+    } else {
+      line += ` ${word}`;
+    }
+  }
+  return [...lines, line];
+}

@@ -1,0 +1,77 @@
+// A function's verdict, for people and for scripts.
+import type { EventStep, Plan, Subject } from '../../runtime/contract.js';
+import type { Verdict } from '../session/survey.js';
+import { changesOf, type Change } from './changes.js';
+import { bar } from './progress.js';
+import { styled, type Style, type Terminal, type Text } from './terminal.js';
+import { count, objectName } from './wording.js';
+
+const FOLDED_LINES = 24;
+const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
+
+export const isHeld = ({ hold }: Plan): boolean => hold !== undefined && !hold.ends;
+
+export const subjectOf = ({ subject, key }: Plan): string => (subject ? objectName(subject) : key);
+
+export const reasonOf = (plan: Plan): Text => styled(plan.warn ? 'red' : isHeld(plan) ? 'yellow' : 'green', plan.reason);
+
+export function progressOf({ progress }: Plan): Text | undefined {
+  if (!progress) return undefined;
+  const { done, total, of } = progress;
+  return styled(done < total ? 'cyan' : 'green', `${bar(done, total)} ${done}/${total} ${of}`);
+}
+
+const eventsOf = (plan: Plan): EventStep[] => (plan.steps ?? []).filter((step) => step.do === 'event');
+
+const notesOf = (plan: Plan): string[] =>
+  (plan.steps ?? []).flatMap((step) => (step.do === 'note' ? [step.was.name] : []));
+
+export function printSteps(out: Terminal, plan: Plan, indent: string, full = false): void {
+  for (const change of changesOf(plan)) printChange(out, change, indent, full);
+  for (const name of notesOf(plan)) out.line(indent, styled('dim', `update ${name} in Redis`));
+  for (const { type, reason, message } of eventsOf(plan)) {
+    out.hanging([indent], styled('dim', `record ${type} Event ${reason}: ${message}`));
+  }
+}
+
+function printChange(out: Terminal, { write, diff }: Change, indent: string, full: boolean): void {
+  const width = full ? Infinity : out.width - indent.length;
+  const shown = width === Infinity || diff.length <= FOLDED_LINES * 1.5 ? diff : diff.slice(0, FOLDED_LINES);
+  out.line(indent, styled('bold', write));
+  for (const line of shown) {
+    const text = line.length > width ? `${line.slice(0, width - 1)}…` : line;
+    out.line(indent, styled(DIFF_STYLES[line.charAt(0)] ?? 'dim', text));
+  }
+  const folded = diff.length - shown.length;
+  if (folded) out.line(indent, styled('dim', `… ${count(folded, 'more line')}; --full shows all`));
+}
+
+const isoTime = (time: number | undefined) => (time === undefined ? undefined : new Date(time).toJSON());
+
+export const reference = ({ kind: { apiVersion, kind }, target: { metadata } }: Subject) => ({
+  apiVersion,
+  kind,
+  namespace: metadata.namespace,
+  name: metadata.name,
+});
+
+/** Leaves out the steps. */
+export const summaryJson = ({ fn, plan }: Verdict) => ({
+  function: fn,
+  key: plan.key,
+  object: plan.subject && reference(plan.subject),
+  reason: plan.reason,
+  message: plan.message,
+  needsAttention: plan.warn ?? false,
+  held: isHeld(plan),
+  heldSince: isoTime(plan.hold?.since),
+  recheckAt: isoTime(plan.recheckAt),
+  progress: plan.progress,
+});
+
+export const verdictJson = (verdict: Verdict) => ({
+  ...summaryJson(verdict),
+  changes: changesOf(verdict.plan).map(({ write, diff }) => ({ write, diff: diff.join('\n') })),
+  redisUpdates: notesOf(verdict.plan),
+  events: eventsOf(verdict.plan).map(({ type, reason, message }) => ({ type, reason, message })),
+});

@@ -1,0 +1,27 @@
+import type { FunctionDefinition, World } from '../runtime/contract.js';
+import type { Settings } from '../runtime/settings.js';
+
+/** What functions/cli.ts hands to the command, which imports no function. */
+export interface Product {
+  version: string;
+  functions: FunctionDefinition[];
+  stockControllers: StockController[];
+  /** The API groups whose CRDs are in eventing/crds. */
+  ownGroups: string[];
+  /** The function that lifts each gate, and what the pod gate puts on a pod. */
+  gates: { pods: { fn: string; schedulingGate: string }; nodes: { fn: string } };
+  /** The architectures that an image runs on, read with the given pull secrets of Sluice's namespace. */
+  architecturesOf(image: string, pullSecrets: string[], world: World, settings: Settings): Promise<string[]>;
+}
+
+/** A Deployment that writes the same fields as `fn`. */
+export interface StockController {
+  fn: string;
+  deployment: string;
+  /** By default any. */
+  namespace?: string;
+  /** Only while a container has this variable. */
+  env?: { name: string; value: string };
+  /** How to turn it off. */
+  fix: string;
+}

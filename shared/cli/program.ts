@@ -1,0 +1,82 @@
+import { Command, CommanderError } from 'commander';
+import { addDoctor } from './doctor.js';
+import { addExplain } from './explain.js';
+import { Progress } from './output/progress.js';
+import { Terminal, type Environment, type Stream } from './output/terminal.js';
+import { messageOf } from './output/wording.js';
+import { addPlan } from './plan.js';
+import type { Product } from './product.js';
+import { addRelease } from './release.js';
+import { addSend } from './send.js';
+import { addServe } from './serve.js';
+import { examples } from './session/flags.js';
+import { EXIT, Remarks, UsageError, type Invocation } from './session/invocation.js';
+import { addStatus } from './status.js';
+
+export interface Surroundings {
+  env: Environment;
+  stdin: AsyncIterable<Buffer>;
+  stdout: Stream;
+  stderr: Stream;
+}
+
+/** Runs one command line, and resolves to its exit code. */
+export async function run(product: Product, args: string[], surroundings: Surroundings): Promise<number> {
+  const { env, stdin, stdout, stderr } = surroundings;
+  const progress = new Progress(stderr);
+  const remarks = new Remarks();
+  const deferred: (() => void)[] = [];
+  let code: number = EXIT.fine;
+  const cli: Invocation = {
+    product,
+    env,
+    stdin,
+    progress,
+    remarks,
+    out: new Terminal(progress.yieldingTo(stdout), env),
+    flagFinding: () => (code = EXIT.finding),
+    defer: (close) => deferred.push(close),
+  };
+
+  try {
+    await programFor(cli, surroundings).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode ? EXIT.usage : EXIT.fine;
+    remarks.error(messageOf(error));
+    code = error instanceof UsageError ? EXIT.usage : EXIT.finding;
+  } finally {
+    for (const close of deferred) close();
+    progress.clear();
+  }
+  remarks.print(new Terminal(stderr, env));
+  return code || (remarks.failed ? EXIT.finding : EXIT.fine);
+}
+
+function programFor(cli: Invocation, { stdout, stderr }: Surroundings): Command {
+  const program = new Command('sluice')
+    .description('Ask what Sluice holds back and why, see what it would write, check its install, and let things go.')
+    .version(cli.product.version)
+    .exitOverride()
+    .showHelpAfterError('(add --help for usage and examples)')
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
+    .addHelpText(
+      'after',
+      examples(
+        ['sluice status', 'What is held?'],
+        ['sluice explain pod/web-0 -n shop', 'Why is it waiting?'],
+        ['sluice plan', 'What would Sluice do?'],
+      ) + '\n\nExit codes: 0 fine, 1 a finding or a failure, 2 wrong usage.',
+    );
+  for (const add of [addStatus, addExplain, addPlan, addDoctor, addRelease, addSend, addServe]) add(program, cli);
+  return program;
+}
+
+export async function main(product: Product): Promise<void> {
+  // `sluice plan | head` closes the pipe early, which must not stop a command halfway.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  const code = await run(product, process.argv.slice(2), process);
+  // Connections to registries may be kept open, so the process is ended once its output is out.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+}

@@ -1,0 +1,39 @@
+// The user's own way to the cluster.
+import type { KubeConfig } from '@kubernetes/client-node';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { ApiClient, type Clusters } from '../../kube/client.js';
+import { loadKubeconfig, ownAccount } from '../../kube/kubeconfig.js';
+import { ClusterReader } from '../../kube/reader.js';
+import type { Invocation, Options } from './invocation.js';
+
+export interface Connection {
+  clusters: Clusters;
+  reader: ClusterReader;
+  /** That of the context. */
+  namespace: string;
+}
+
+export function connect(cli: Invocation, options: Options): Connection {
+  const config = userConfig(cli, options);
+  const management = options.managementKubeconfig ?? cli.env.MANAGEMENT_KUBECONFIG;
+  const managed = new ApiClient(config);
+  const clusters = { managed, home: management ? new ApiClient(loadKubeconfig(management)) : managed };
+  cli.defer(() => Object.values(clusters).forEach((client) => client.close()));
+
+  const reader = new ClusterReader(clusters, ({ plural }, read, remaining) =>
+    cli.progress.show(`Reading ${plural}`, read, remaining === undefined ? undefined : read + remaining),
+  );
+  return { clusters, reader, namespace: config.getContextObject(config.currentContext)?.namespace ?? 'default' };
+}
+
+/** In kubectl's order: the flag, `KUBECONFIG`, the home folder, the pod's own account. */
+function userConfig({ env }: Invocation, { kubeconfig, context }: Options): KubeConfig {
+  const given = kubeconfig ?? (env.KUBECONFIG || undefined);
+  const usual = path.join(env.HOME ?? homedir(), '.kube', 'config');
+  if (given !== undefined || context || existsSync(usual)) return loadKubeconfig(given ?? usual, context);
+  const own = ownAccount();
+  if (!own) throw new Error(`there is no cluster to ask: ${usual} does not exist, and KUBECONFIG is not set`);
+  return own;
+}

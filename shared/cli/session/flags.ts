@@ -1,0 +1,50 @@
+// The flags that commands share, spelled as kubectl spells them.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { isDnsLabel } from '../../kube/names.js';
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function parseDuration(text: string): number {
+  if (!/^(0|(\d{1,9}(\.\d{1,9})?[smhd]){1,4})$/.test(text)) {
+    throw new InvalidArgumentError('Give a duration such as 90s, 5m or 1h30m.');
+  }
+  const parts = [...text.matchAll(/([\d.]+)([smhd])/g)];
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0);
+}
+
+function parseTime(text: string): number {
+  const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : NaN;
+  if (Number.isNaN(time)) throw new InvalidArgumentError('Give a time with its zone, such as 2030-05-01T12:00:00Z.');
+  return time;
+}
+
+function parseNamespace(text: string): string {
+  if (!isDnsLabel(text)) throw new InvalidArgumentError('That is not a namespace name.');
+  return text;
+}
+
+export function clusterFlags(command: Command, namespaceHelp: string): Command {
+  return command
+    .option('-n, --namespace <name>', namespaceHelp, parseNamespace)
+    .addOption(new Option('-o, --output <format>', 'print for scripts').choices(['json']))
+    .optionsGroup('Connection:')
+    .option('--kubeconfig <file>', 'the kubeconfig to use, instead of $KUBECONFIG or ~/.kube/config')
+    .option('--context <name>', 'the context to use')
+    .option('--sluice-namespace <name>', 'where Sluice is installed (default: sluice-system)', parseNamespace)
+    .option('--management-kubeconfig <file>', 'on HyperShift, the cluster that Sluice runs in')
+    .optionsGroup('Options:');
+}
+
+export function snapshotFlags(command: Command): Command {
+  const add = (file: string, files: string[] = []) => [...files, file];
+  return command
+    .option('-f, --filename <file|dir|->', 'read saved objects instead of a cluster; may be repeated', add)
+    .option('--at <time>', 'decide as of this RFC 3339 time, such as when the objects were saved', parseTime);
+}
+
+export const FULL_FLAG = ['--full', 'on a terminal, cut no diff short'] as const;
+
+/** Each example is a command line and what it is for. */
+export function examples(...rows: [command: string, purpose: string][]): string {
+  return `\nExamples:\n${rows.map(([command, purpose]) => `  # ${purpose}\n  ${command}`).join('\n\n')}`;
+}

@@ -1,0 +1,68 @@
+// The functions as the install runs them, as far as the command can tell.
+import { CONFIG_MAP } from '../../kube/kinds.js';
+import { sameKind, type Kind } from '../../kube/objects.js';
+import type { Declaration, FunctionDefinition, SluiceFunction } from '../../runtime/contract.js';
+import { createFunction, enabledFunctions, enableSetting } from '../../runtime/enabled.js';
+import { MissingSetting, SettingError, Settings } from '../../runtime/settings.js';
+import type { Environment } from '../output/terminal.js';
+
+export const SETTINGS_NAME = 'sluice';
+export const SETTINGS_KIND: typeof CONFIG_MAP = { ...CONFIG_MAP, cluster: 'home' };
+
+const INERT: Declaration = { watches: [], access: [], observe: () => Promise.resolve(), decide: () => [] };
+
+/** Lets every function say what it watches and releases, which no required setting changes. */
+class Placeholders extends Settings {
+  override required(): string {
+    return 'unset';
+  }
+}
+
+/** Every function, enabled or not, with its default settings. Only for their declarations and their `release`. */
+export function declarations(definitions: FunctionDefinition[], namespace: string): SluiceFunction[] {
+  const settings = new Placeholders({ POD_NAMESPACE: namespace });
+  return definitions.map((definition) => createFunction(definition, settings));
+}
+
+export const distinctKinds = (uses: { kind: Kind }[]): Kind[] =>
+  uses.map(({ kind }) => kind).filter((kind, index, all) => all.findIndex((each) => sameKind(each, kind)) === index);
+
+/** A later layer wins, unless its value is empty. */
+export function layeredSettings(namespace: string, ...layers: (Environment | undefined)[]): Settings {
+  const given = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value);
+  return new Settings({ ...Object.fromEntries(given), POD_NAMESPACE: namespace, K_SERVICE: undefined });
+}
+
+export interface Lineup {
+  /** False if the settings enable none, and so all are taken. */
+  chosen: boolean;
+  running: SluiceFunction[];
+  /** Those that would run but for a setting, by that setting's fault. */
+  stopped: { names: string[]; error: SettingError }[];
+}
+
+/** As `enabledFunctions`, but a function's bad setting stops only that function. */
+export function lineup(definitions: FunctionDefinition[], settings: Settings): Lineup {
+  const stopped = new Map<string, Lineup['stopped'][number]>();
+  const lenient = definitions.map((definition) => ({
+    ...definition,
+    create(): Declaration {
+      try {
+        return definition.create(settings);
+      } catch (error) {
+        if (!(error instanceof SettingError)) throw error;
+        stopped.set(error.message, { error, names: [...(stopped.get(error.message)?.names ?? []), definition.name] });
+        return INERT;
+      }
+    },
+  }));
+  return {
+    running: enabledFunctions(lenient, settings).filter(({ decide }) => decide !== INERT.decide),
+    chosen: settings.list('FUNCTIONS').length > 0 || definitions.some(({ name }) => settings.flag(enableSetting(name))),
+    stopped: [...stopped.values()],
+  };
+}
+
+/** A function that nobody enabled may well lack a setting. */
+export const isHarmless = ({ chosen }: Lineup, error: SettingError): boolean =>
+  !chosen && error instanceof MissingSetting;

@@ -1,0 +1,62 @@
+// What every command is given, and how it ends.
+import type { Progress } from '../output/progress.js';
+import { styled, type Environment, type Terminal } from '../output/terminal.js';
+import type { Product } from '../product.js';
+
+export const EXIT = { fine: 0, finding: 1, usage: 2 } as const;
+
+export class UsageError extends Error {}
+
+/** The flags that the commands share. */
+export interface Options {
+  kubeconfig?: string;
+  context?: string;
+  managementKubeconfig?: string;
+  namespace?: string;
+  sluiceNamespace?: string;
+  output?: 'json';
+  filename?: string[];
+  at?: number;
+  full?: boolean;
+}
+
+export interface Invocation {
+  product: Product;
+  env: Environment;
+  stdin: AsyncIterable<Buffer>;
+  out: Terminal;
+  progress: Progress;
+  remarks: Remarks;
+  /** Makes the exit code 1, as an error among the remarks does. */
+  flagFinding(): void;
+  /** Runs `close` when the command ends. */
+  defer(close: () => void): void;
+}
+
+/** What the command could not see or do. It goes on regardless, and says each once, at the end. */
+export class Remarks {
+  readonly #notes = new Set<string>();
+  readonly #errors = new Set<string>();
+
+  get failed(): boolean {
+    return this.#errors.size > 0;
+  }
+
+  note(text: string): void {
+    this.#notes.add(text);
+  }
+
+  error(text: string): void {
+    this.#errors.add(text);
+  }
+
+  toJSON() {
+    return { notes: [...this.#notes].sort(), errors: [...this.#errors].sort() };
+  }
+
+  print(terminal: Terminal): void {
+    const { notes, errors } = this.toJSON();
+    for (const note of notes) terminal.hanging([styled('yellow', 'note: ')], note);
+    for (const error of errors) terminal.hanging([styled('red', 'error: ')], error);
+  }
+}

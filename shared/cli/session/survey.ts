@@ -1,0 +1,109 @@
+// Observes and decides as the runtime does, and carries nothing out.
+import pLimit from 'p-limit';
+import { describeWrite } from '../../kube/writer.js';
+import { isWrite } from '../../runtime/apply.js';
+import { ALL, type Plan } from '../../runtime/contract.js';
+import type { Route } from '../../runtime/routing.js';
+import { compareText } from '../../kube/objects.js';
+import { subjectOf } from '../output/verdicts.js';
+import { messageOf } from '../output/wording.js';
+import type { Invocation } from './invocation.js';
+import type { Session } from './session.js';
+import { causeOf, MissingPermission } from './world.js';
+
+const KEYS_AT_ONCE = 64;
+
+export interface Verdict {
+  fn: string;
+  plan: Plan;
+}
+
+export interface Run extends Route {
+  /** Undefined if the function could not observe or decide. */
+  plans?: Plan[];
+  describe(): Record<string, string>;
+}
+
+export const everything = ({ running }: Session): Route[] => running.map(({ name }) => ({ fn: name, key: ALL }));
+
+/** Runs `routes`, and then, once each, the keys that their plans wake at once. */
+export async function survey(cli: Invocation, session: Session, routes: Route[]): Promise<Run[]> {
+  const limit = pLimit(KEYS_AT_ONCE);
+  const asked = new Set<string>();
+  const runs: Run[] = [];
+  let done = 0;
+
+  const isNew = ({ fn, key }: Route) => !asked.has(`${fn}/${key}`) && asked.add(`${fn}/${key}`);
+  const counted = async (route: Route) => {
+    const run = await runKey(cli, session, route);
+    cli.progress.show('Deciding', ++done, asked.size);
+    return run;
+  };
+  for (let wave = routes.filter(isNew); wave.length; ) {
+    const ran = (await limit.map(wave, counted)).filter((run) => run !== undefined);
+    for (const run of ran) runs.push(run);
+    wave = ran.flatMap(wakesOf).filter(isNew);
+  }
+  return runs;
+}
+
+const wakesOf = (run: Run): Route[] =>
+  (run.plans ?? [])
+    .flatMap((plan) => plan.wake ?? [])
+    .flatMap(({ fn = run.fn, key, at }) => (at === undefined ? { fn, key } : []));
+
+async function runKey(cli: Invocation, { running, world, now }: Session, route: Route): Promise<Run | undefined> {
+  const fn = running.find(({ name }) => name === route.fn);
+  if (!fn) return undefined;
+  try {
+    const seen = await fn.observe(route.key, world);
+    return { ...route, plans: fn.decide(seen, now), describe: () => fn.describe?.(seen) ?? {} };
+  } catch (error) {
+    cli.remarks.error(`${fn.name} could not decide: ${causeOf(error)}`);
+    return { ...route, describe: () => ({}) };
+  }
+}
+
+/** By function, then by object. A sweep and a key that it wakes may plan the same, which counts once. */
+export function verdictsOf({ declared }: Session, runs: Run[]): Verdict[] {
+  const distinct = new Map<string, Verdict>();
+  for (const { fn, plans = [] } of runs) {
+    for (const plan of plans) {
+      const writes = (plan.steps ?? []).filter(isWrite).map(describeWrite);
+      distinct.set([fn, subjectOf(plan), plan.reason, plan.message, ...writes].join('\n'), { fn, plan });
+    }
+  }
+  const rank = ({ fn }: Verdict) => declared.findIndex(({ name }) => name === fn);
+  return [...distinct.values()].sort((a, b) => rank(a) - rank(b) || compareText(subjectOf(a.plan), subjectOf(b.plan)));
+}
+
+export const isWithin = (namespace: string | undefined, { subject }: Plan): boolean =>
+  namespace === undefined || subject?.target.metadata.namespace === namespace;
+
+/**
+ * What is held by functions that are off, or that could not decide. Their `release` finds it, with few permissions
+ * and no settings.
+ */
+export async function unattended(cli: Invocation, session: Session, runs: Run[]): Promise<Verdict[]> {
+  const { declared, running, world, now } = session;
+  const shown = new Set(verdictsOf(session, runs).map(({ fn, plan }) => `${fn} ${subjectOf(plan)}`));
+  const failed = new Set(runs.filter(({ plans }) => !plans).map(({ fn }) => fn));
+
+  const found = declared.map(async ({ name: fn, release }): Promise<Verdict[]> => {
+    const isOff = !running.some(({ name }) => name === fn);
+    if (!release || !(isOff || failed.has(fn))) return [];
+    const why = isOff
+      ? { reason: 'NotEnabled', message: `${fn} is off and will not free it; sluice release --${release.holds} does.` }
+      : { reason: 'Unknown', message: `It is held, but ${fn} could not be asked why.` };
+    try {
+      return release
+        .decide(await release.observe(ALL, world), now)
+        .filter((plan) => plan.subject && plan.steps?.some(isWrite) && !shown.has(`${fn} ${subjectOf(plan)}`))
+        .map(({ key, subject, hold }) => ({ fn, plan: { key, subject, hold: { since: hold?.since }, ...why } }));
+    } catch (error) {
+      if (!(error instanceof MissingPermission)) cli.remarks.error(`${fn} could not decide: ${messageOf(error)}`);
+      return [];
+    }
+  });
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,91 @@
+import { ApiError, hasStatus } from '../../kube/client.js';
+import { keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
+import type { Reader } from '../../kube/reader.js';
+import { Unseen, type GetOptions, type ListOptions, type Note, type World } from '../../runtime/contract.js';
+import { inNamespace, messageOf, resourceName } from '../output/wording.js';
+import type { Remarks } from './invocation.js';
+
+export type NoteReader = <T>(name: string) => Promise<Note<T> | undefined>;
+
+/** The user may not make a read that the function's own account could. */
+export class MissingPermission extends ApiError {
+  constructor(verb: string, kind: Kind, namespace?: string) {
+    super(403, `missing permission: ${verb} ${resourceName(kind)}${inNamespace(kind.namespaced ? namespace : undefined)}`);
+  }
+}
+
+/** For `catch`, where the command can go on without what it may not read. */
+export function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof MissingPermission)) throw error;
+}
+
+/** A missing permission has a remark of its own already. */
+export const causeOf = (error: unknown): string =>
+  error instanceof MissingPermission ? 'a permission is missing' : messageOf(error);
+
+const idOf = (what: string, { cluster, apiVersion, plural }: Kind, ...rest: (string | undefined)[]): string =>
+  [what, cluster, apiVersion, plural, ...rest].join('\n');
+
+/** One look at the cluster or a snapshot: each read is made once, so that all decisions are about the same state. */
+export class CommandWorld implements World {
+  readonly #reads = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly readNote: NoteReader,
+    private readonly remarks: Remarks,
+  ) {}
+
+  async get<T extends KubeObject>(kind: Kind<T>, name: string, { namespace, among }: GetOptions = {}) {
+    const listed = among === undefined ? undefined : await this.#listedAmong(kind, among);
+    return (
+      listed?.get(keyOf({ namespace, name })) ??
+      this.#once(idOf('get', kind, namespace, name), () =>
+        this.reader.get(kind, name, namespace).catch(this.#refused('get', kind, namespace)),
+      )
+    );
+  }
+
+  list<T extends KubeObject>(kind: Kind<T>, { namespace, labels, fields }: ListOptions = {}): Promise<T[]> {
+    return this.#once(idOf('list', kind, namespace, labels, fields), () =>
+      this.reader.list(kind, { namespace, labels, fields }).catch(this.#refused('list', kind, namespace)),
+    );
+  }
+
+  serves(kind: Kind): Promise<boolean> {
+    return this.#once(idOf('serves', kind), () => this.reader.serves(kind));
+  }
+
+  note<T>(name: string): Promise<Note<T> | undefined> {
+    return this.#once(`note\n${name}`, () => this.readNote<T>(name));
+  }
+
+  memo<T>(key: string, _ttlMs: number, load: () => Promise<T>): Promise<T> {
+    return this.#once(`memo\n${key}`, () =>
+      load().catch((error: unknown) => Promise.reject(new Unseen(messageOf(error), { cause: error }))),
+    );
+  }
+
+  /** A sweep lists the objects and then wakes each, so its list can answer their gets. */
+  #listedAmong<T extends KubeObject>(kind: Kind<T>, labels: string): Promise<Map<string, T>> | undefined {
+    const list = this.#reads.get(idOf('list', kind, undefined, labels, undefined)) as Promise<T[]> | undefined;
+    const index = (objects: T[]) => new Map(objects.map((object) => [keyOf(object.metadata), object]));
+    return list && this.#once(idOf('index', kind, labels), () => list.then(index, () => index([])));
+  }
+
+  #once<T>(id: string, load: () => Promise<T>): Promise<T> {
+    const read = this.#reads.get(id) ?? load();
+    this.#reads.set(id, read);
+    return read as Promise<T>;
+  }
+
+  /** Remarks on it here, as a function may catch the error and go on. */
+  #refused(verb: string, kind: Kind, namespace?: string) {
+    return (error: unknown): never => {
+      if (!hasStatus(error, 403)) throw error;
+      const missing = new MissingPermission(verb, kind, namespace);
+      this.remarks.error(missing.message);
+      throw missing;
+    };
+  }
+}

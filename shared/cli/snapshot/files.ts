@@ -1,0 +1,86 @@
+// Finds and reads the files that `-f` names.
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import type { Kind } from '../../kube/objects.js';
+import type { Subject } from '../../runtime/contract.js';
+import { BrokenFile, decodeText, parseDocuments } from './documents.js';
+import { objectsIn } from './objects.js';
+
+export const LARGEST_MIB = 256;
+const MANIFEST = /\.(ya?ml|json|jsonl|ndjson)$/i;
+/** Hidden files, and what macOS and npm leave in folders. */
+const CLUTTER = /^(\.|__MACOSX$|node_modules$)/;
+
+export interface Reading {
+  kinds: Kind[];
+  stdin: AsyncIterable<Buffer>;
+  onFile?(done: number, total: number): void;
+  /** For a broken file in a folder that names none of `kinds`: it is none of our business. */
+  onSkip(problem: string): void;
+}
+
+/** Each of `sources` is a file, a folder or `-`. Throws `BrokenFile`. */
+export async function readObjects(sources: string[], reading: Reading): Promise<Subject[]> {
+  const files = (await Promise.all(sources.map(filesIn))).flat();
+  const namesKind = new RegExp(`kind["']?\\s*:\\s*["']?(${reading.kinds.map(({ kind }) => kind).join('|')})(List)?\\b`);
+  const objects: Subject[][] = [];
+  for (const [index, file] of files.entries()) {
+    reading.onFile?.(index, files.length);
+    const name = file === '-' ? 'standard input' : file;
+    const text = decodeText(name, await (file === '-' ? collect(name, reading.stdin) : readBytes(file)));
+    try {
+      objects.push(objectsIn(name, parseDocuments(name, text), reading.kinds));
+    } catch (error) {
+      if (sources.includes(file) || namesKind.test(text)) throw error;
+      reading.onSkip((error as Error).message);
+    }
+  }
+  return objects.flat();
+}
+
+async function filesIn(source: string): Promise<string[]> {
+  const isFolder = source !== '-' && (await stat(source).catch(unreadable(source))).isDirectory();
+  return isFolder ? manifestsUnder(source) : [source];
+}
+
+/** Follows links to files but not to folders, which may form a loop. */
+async function manifestsUnder(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(unreadable(folder));
+  const found = entries
+    .filter(({ name }) => !CLUTTER.test(name))
+    .map(async (entry) => {
+      const file = path.join(folder, entry.name);
+      if (entry.isDirectory()) return manifestsUnder(file);
+      return MANIFEST.test(file) && (await stat(file).catch(unreadable(file))).isFile() ? [file] : [];
+    });
+  return (await Promise.all(found)).flat().sort();
+}
+
+async function readBytes(file: string): Promise<Buffer> {
+  checkSize(file, (await stat(file).catch(unreadable(file))).size);
+  // A pipe has no size, so it is counted as it comes.
+  return collect(file, createReadStream(file)).catch(unreadable(file));
+}
+
+async function collect(file: string, stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkSize(file, (size += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function checkSize(file: string, bytes: number): void {
+  if (bytes > LARGEST_MIB * 2 ** 20) {
+    throw new BrokenFile(file, `over ${LARGEST_MIB} MiB; split it, by kind or by namespace`);
+  }
+}
+
+const unreadable = (file: string) => (error: NodeJS.ErrnoException) => {
+  const [, problem] = getSystemErrorMap().get(error.errno ?? 0) ?? [];
+  throw problem ? new BrokenFile(file, problem) : error;
+};
