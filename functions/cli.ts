@@ -43,7 +43,9 @@ const architecturesOf: Product['architecturesOf'] = async (image, pullSecrets, w
   const placement = readSettings(settings);
   const reads = new Reads(world);
   const secrets = [...pullSecrets.map((name) => ({ name, namespace: settings.namespace })), placement.globalSecret];
-  const keyring = keyringOf(await Promise.all(secrets.map(({ name, namespace }) => reads.get(SECRET, name, { namespace }))));
+  const keyring = keyringOf(
+    await Promise.all(secrets.map(({ name, namespace }) => reads.get(SECRET, name, { namespace }))),
+  );
   const rules = await readRules(reads, placement);
   const inquiry = { pod: 'doctor', os: 'linux', keyring, rules, memo: world.memo.bind(world) };
   const finding = await new Inspector(placement).inspect({ name: image, fresh: true }, inquiry);

@@ -86,7 +86,9 @@ async function accountsOf(cli: Invocation, session: Session, subject: Subject): 
 }
 
 const concerns = (plan: Plan, subject: Subject): boolean =>
-  [plan.subject, ...(plan.steps ?? []).filter(isWrite)].some((each) => each && objectName(each) === objectName(subject));
+  [plan.subject, ...(plan.steps ?? []).filter(isWrite)].some(
+    (each) => each && objectName(each) === objectName(subject),
+  );
 
 const factsBehind = ([first]: Verdict[], runs: Run[]): Record<string, string> =>
   runs.find(({ plans }) => first && plans?.includes(first.plan))?.describe() ?? {};

@@ -120,22 +120,28 @@ async function free(job: Job, { name: fn, release }: SluiceFunction): Promise<Fr
   };
 
   for (let pass = 0; release && pass < PASSES && (!pass || contended.length); pass++) {
-    const plans = await release
+    const plans: Plan[] = await release
       .observe(ALL, freshWorld(job))
       .then((seen) => release.decide(seen, Date.now()), remarkOn(cli, `${fn} freed nothing`));
     const due = plans.filter((plan) => isDue(job, fn, plan));
     contended = [];
     await limit.map(due, (plan) => carryOut(plan, due.length));
   }
-  for (const name of contended) cli.remarks.error(`${name} is still held: it changed ${PASSES} times while being freed`);
+  for (const name of contended)
+    cli.remarks.error(`${name} is still held: it changed ${PASSES} times while being freed`);
   return [...freed.values()];
 }
 
-function isDue({ cli, options: { olderThan, namespace } }: Job, fn: string, plan: Plan): plan is Plan & { subject: Subject } {
+function isDue(
+  { cli, options: { olderThan, namespace } }: Job,
+  fn: string,
+  plan: Plan,
+): plan is Plan & { subject: Subject } {
   if (!plan.subject || !plan.steps?.some(isWrite) || !isWithin(namespace, plan)) return false;
   if (!olderThan) return true;
   const since = plan.hold?.since;
-  if (since === undefined) cli.remarks.note(`${fn} does not record since when it holds, so --older-than leaves that held.`);
+  if (since === undefined)
+    cli.remarks.note(`${fn} does not record since when it holds, so --older-than leaves that held.`);
   return since !== undefined && Date.now() - since >= olderThan;
 }
 

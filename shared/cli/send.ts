@@ -118,7 +118,8 @@ async function post(url: string, withBody: boolean, subject: Subject): Promise<D
   });
   const reply = decode(await response.text());
   if (response.status === 204) return [];
-  if (response.status === 202) throw new Error(`${host} queued the event and gives no decisions; leave /queue off --to`);
+  if (response.status === 202)
+    throw new Error(`${host} queued the event and gives no decisions; leave /queue off --to`);
   if (response.ok && v.is(REPLY, reply)) return reply.decisions;
   const detail = v.is(PROBLEM, reply) ? `: ${reply.detail}` : ', but not as Sluice does';
   throw new Error(`${host} answered ${response.status}${detail}`);

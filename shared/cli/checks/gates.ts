@@ -9,7 +9,11 @@ export async function bindingOf({ world }: Install, name: string): Promise<Bindi
 }
 
 export const checkGates: Check = async (install) => {
-  const findings = await Promise.all([checkGate(install, 'pods'), checkGate(install, 'nodes'), checkSafetyNet(install)]);
+  const findings = await Promise.all([
+    checkGate(install, 'pods'),
+    checkGate(install, 'nodes'),
+    checkSafetyNet(install),
+  ]);
   return findings.flat();
 };
 

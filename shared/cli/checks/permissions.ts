@@ -19,7 +19,7 @@ const REVIEW: Kind = {
   namespaced: false,
 };
 
-type Need = Omit<Access, 'verbs'> & { verbs: string[] };
+type Need = Omit<Access, 'verbs' | 'addon'> & { verbs: string[]; addon?: string };
 
 export const checkPermissions: Check = async (install) => {
   const { world, namespace, running, product } = install;

@@ -31,7 +31,9 @@ export const checkArchitectures: Check = async (install): Promise<Finding[]> => 
   const image = install.image ?? containersOf(service?.spec)[0]?.image;
   const nodes = await world.list({ ...NODE, cluster: 'home' });
   const present = nodes.flatMap(({ metadata: { labels = {} }, status }) =>
-    labels['kubernetes.io/os'] === 'windows' ? [] : (labels['kubernetes.io/arch'] ?? status?.nodeInfo?.architecture ?? []),
+    labels['kubernetes.io/os'] === 'windows'
+      ? []
+      : (labels['kubernetes.io/arch'] ?? status?.nodeInfo?.architecture ?? []),
   );
   // With --image the user asks about that image; otherwise a cluster of one architecture has shown that it runs.
   if (!image || (!install.image && new Set(present).size < 2)) return [];

@@ -2,7 +2,7 @@ import { SECRET } from '../../kube/kinds.js';
 import { checkRedisUrl } from '../../redis/connection.js';
 import { SettingError } from '../../runtime/settings.js';
 import { lineup, SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
-import { APPLY_OVERLAY, NAMES, type Check, type Finding, type Install } from './install.js';
+import { NAMES, type Check, type Finding, type Install } from './install.js';
 
 export const checkSettings: Check = async (install) => {
   const { world, namespace, settings } = install;
@@ -38,7 +38,10 @@ export async function redisUrl({ world, namespace, settings }: Install): Promise
 export const checkRedis: Check = async (install): Promise<Finding[]> => {
   const url = await redisUrl(install);
   const where = `key url of Secret ${install.namespace}/${NAMES.redisSecret}`;
-  if (!url) return [{ reason: 'NoRedisUrl', message: `There is no ${where}.`, fix: APPLY_OVERLAY }];
+  if (!url) {
+    const fix = `The bundled Redis writes it as it starts: kubectl describe -n ${install.namespace} deployment/sluice-redis. For a Redis of your own, set it.`;
+    return [{ reason: 'NoRedisUrl', message: `There is no ${where}.`, fix }];
+  }
   try {
     checkRedisUrl(url);
     return [];

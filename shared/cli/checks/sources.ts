@@ -31,7 +31,9 @@ type Wanted = Source & { fn: string; kind: Kind };
 export function wantedSources(install: Install): Promise<Wanted[]> {
   const hosted = spansClusters(install.running);
   const wanted = install.running
-    .flatMap(({ name, watches }) => watches.flatMap(({ kind, source }) => (source ? { ...source, kind, fn: name } : [])))
+    .flatMap(({ name, watches }) =>
+      watches.flatMap(({ kind, source }) => (source ? { ...source, kind, fn: name } : [])),
+    )
     .filter(({ kind, addon }) => addon !== 'watch-all-nodes' && (!hosted || kind.cluster === 'home'));
   return whereServed(install, wanted);
 }
@@ -44,7 +46,11 @@ export const checkSources: Check = async (install) => {
     (wanted) => !ours.some(({ spec = {} }) => covers(spec, wanted, namespace)),
   );
   const known = distinctKinds(declarations(install.product.functions, namespace).flatMap(({ watches }) => watches));
-  const unserved = await whereServed(install, known.map((kind) => ({ kind })), false);
+  const unserved = await whereServed(
+    install,
+    known.map((kind) => ({ kind })),
+    false,
+  );
   return [
     ...missing.map(missingSource),
     ...ours.flatMap((source) => faultsOf(source, distinctKinds(unserved))),
@@ -94,7 +100,9 @@ function faultsOf(source: Resource<SourceSpec>, unserved: Kind[]): Finding[] {
       fix: `Take its component out of your overlay, and: kubectl delete -n ${namespace} apiserversource/${name}`,
     });
   }
-  const busy = resources.find((each) => [POD, NODE].some((kind) => sameKind(kind, each)) && isEmptySelector(each.selector));
+  const busy = resources.find(
+    (each) => [POD, NODE].some((kind) => sameKind(kind, each)) && isEmptySelector(each.selector),
+  );
   if (busy && !owner) {
     findings.push({
       reason: 'NeverIdle',

@@ -1,5 +1,13 @@
 import type { StockController } from '../product.js';
-import { containersOf, homeKind, type Check, type Finding, type Install, type Resource, type Workload } from './install.js';
+import {
+  containersOf,
+  homeKind,
+  type Check,
+  type Finding,
+  type Install,
+  type Resource,
+  type Workload,
+} from './install.js';
 
 const DEPLOYMENT = homeKind<Resource<Workload & { replicas?: number }>>('apps/v1', 'Deployment', 'deployments');
 
@@ -18,11 +26,9 @@ async function findRunning({ world }: Install, { fn, deployment, namespace, env,
   const found = await world.list(DEPLOYMENT, { namespace, fields: `metadata.name=${deployment}` });
   return found
     .filter(({ spec }) => spec?.replicas !== 0 && (!env || switchedOn(spec)))
-    .map(
-      ({ metadata }): Finding => ({
-        reason: 'StockControllerRuns',
-        message: `Deployment ${metadata.namespace ?? ''}/${deployment} writes the same fields as ${fn}.`,
-        fix,
-      }),
-    );
+    .map(({ metadata }): Finding => ({
+      reason: 'StockControllerRuns',
+      message: `Deployment ${metadata.namespace ?? ''}/${deployment} writes the same fields as ${fn}.`,
+      fix,
+    }));
 }

@@ -71,7 +71,9 @@ export class Terminal {
   }
 
   json(value: unknown): void {
-    const text = JSON.stringify(value, undefined, 2).replace(UNSAFE, (found) => (found === '\n' ? found : escaped(found)));
+    const text = JSON.stringify(value, undefined, 2).replace(UNSAFE, (found) =>
+      found === '\n' ? found : escaped(found),
+    );
     this.stream.write(`${text}\n`);
   }
 }

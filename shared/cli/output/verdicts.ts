@@ -13,7 +13,8 @@ export const isHeld = ({ hold }: Plan): boolean => hold !== undefined && !hold.e
 
 export const subjectOf = ({ subject, key }: Plan): string => (subject ? objectName(subject) : key);
 
-export const reasonOf = (plan: Plan): Text => styled(plan.warn ? 'red' : isHeld(plan) ? 'yellow' : 'green', plan.reason);
+export const reasonOf = (plan: Plan): Text =>
+  styled(plan.warn ? 'red' : isHeld(plan) ? 'yellow' : 'green', plan.reason);
 
 export function progressOf({ progress }: Plan): Text | undefined {
   if (!progress) return undefined;

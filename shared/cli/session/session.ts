@@ -6,7 +6,15 @@ import { some } from '../output/wording.js';
 import { readObjects } from '../snapshot/files.js';
 import { SnapshotReader } from '../snapshot/reader.js';
 import { connect } from './connection.js';
-import { declarations, distinctKinds, isHarmless, layeredSettings, lineup, SETTINGS_KIND, SETTINGS_NAME } from './functions.js';
+import {
+  declarations,
+  distinctKinds,
+  isHarmless,
+  layeredSettings,
+  lineup,
+  SETTINGS_KIND,
+  SETTINGS_NAME,
+} from './functions.js';
 import type { Invocation, Options } from './invocation.js';
 import { noteReader } from './notes.js';
 import { CommandWorld, MissingPermission } from './world.js';

@@ -39,7 +39,7 @@ export async function survey(cli: Invocation, session: Session, routes: Route[])
     cli.progress.show('Deciding', ++done, asked.size);
     return run;
   };
-  for (let wave = routes.filter(isNew); wave.length; ) {
+  for (let wave = routes.filter(isNew); wave.length;) {
     const ran = (await limit.map(wave, counted)).filter((run) => run !== undefined);
     for (const run of ran) runs.push(run);
     wave = ran.flatMap(wakesOf).filter(isNew);

@@ -32,7 +32,8 @@ export function parseTarget(words: string[], kinds: Kind[], flagged?: string): T
   const [spelled = '', ...path] = words.join('/').split('/');
   const name = path.pop();
   const [namespace = flagged, extra] = path;
-  if (!name || extra !== undefined) throw new UsageError(`"${words.join(' ')}" is not KIND/NAME, such as node/worker-1`);
+  if (!name || extra !== undefined)
+    throw new UsageError(`"${words.join(' ')}" is not KIND/NAME, such as node/worker-1`);
 
   const kind = kinds.find((each) => spellings(each).includes(spelled.toLowerCase()));
   if (!kind) {

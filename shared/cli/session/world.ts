@@ -10,7 +10,10 @@ export type NoteReader = <T>(name: string) => Promise<Note<T> | undefined>;
 /** The user may not make a read that the function's own account could. */
 export class MissingPermission extends ApiError {
   constructor(verb: string, kind: Kind, namespace?: string) {
-    super(403, `missing permission: ${verb} ${resourceName(kind)}${inNamespace(kind.namespaced ? namespace : undefined)}`);
+    super(
+      403,
+      `missing permission: ${verb} ${resourceName(kind)}${inNamespace(kind.namespaced ? namespace : undefined)}`,
+    );
   }
 }
 

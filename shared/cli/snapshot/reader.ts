@@ -74,6 +74,8 @@ export class SnapshotReader implements Reader {
 }
 
 function fieldOf(object: KubeObject, path: string): string {
-  const value = path.split('.').reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), object);
+  const value = path
+    .split('.')
+    .reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), object);
   return typeof value === 'string' ? value : '';
 }
