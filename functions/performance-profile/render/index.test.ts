@@ -2,7 +2,8 @@
 import fc from 'fast-check';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
-import { isPaused, type PerformanceProfile } from '../profile.js';
+import { isPaused } from '../../../shared/tuning/kinds.js';
+import type { PerformanceProfile } from '../profile.js';
 import { validate } from '../validate.js';
 import { render, RenderError, type RenderOptions } from './index.js';
 import { kubelet, OPTIONS, profileWith, switches, type SpecChanges } from './profiles.fixtures.js';
