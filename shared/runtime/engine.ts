@@ -68,8 +68,8 @@ export class Engine {
   }
 
   async ping(resync: boolean): Promise<void> {
-    if (resync) await this.accept(this.#everything());
-    void this.#scheduler?.ping(resync);
+    if (this.#scheduler) await this.#scheduler.ping(resync);
+    else if (resync) this.#resync();
   }
 
   async stop(): Promise<void> {
@@ -84,13 +84,9 @@ export class Engine {
     this.#redis.close();
   }
 
-  #everything(): Request[] {
-    return this.settings.functions.map(({ name }) => ({ fn: name, key: ALL }));
-  }
-
   #resync(): void {
     this.log.debug('resync');
-    this.#enqueue(this.#everything());
+    this.#enqueue(this.settings.functions.map(({ name }) => ({ fn: name, key: ALL })));
   }
 
   #enqueue(requests: Request[], given?: Trace): void {

@@ -5,7 +5,7 @@ import { nextPing, PARKED, scheduleFor } from './ping-source.js';
 
 const at = (time) => Date.parse(`2030-05-01T${time}Z`);
 const NOW = at('12:00:00');
-const RESYNC = '{"resync":true}';
+const RESYNC = `{"resync":true,"askedAt":${NOW}}`;
 const SOON = '2 0,1,2,3,4 * * * *';
 
 test.each([
@@ -15,9 +15,12 @@ test.each([
   ['asks for a resync when Redis cannot be read', '{}', { stored: undefined }, '0 1,2,3,4,5 * * * *', RESYNC],
   ['then keeps its own timer', '{}', { stored: undefined, own: at('12:00:07') }, '7 0,1,2,3,4 * * * *', RESYNC],
   ["leaves another instance's request for a resync standing", RESYNC, { stored: Infinity }, SOON, RESYNC],
-  ['withdraws it once it has run', RESYNC, { stored: Infinity, resynced: true }, PARKED, '{}'],
+  ['withdraws it once it has run', RESYNC, { stored: Infinity, resyncedAt: NOW + 1 }, PARKED, '{}'],
 ])('%s', (_name, current, outlook, schedule, data) => {
-  expect(nextPing({ data: current }, { own: Infinity, resynced: false, ...outlook }, NOW)).toEqual({ schedule, data });
+  expect(nextPing({ data: current }, { own: Infinity, resyncedAt: NOW - 1, ...outlook }, NOW)).toEqual({
+    schedule,
+    data,
+  });
 });
 
 test('a schedule fires within a second of any due time of the next 55 minutes, and not before it', () => {

@@ -9,7 +9,6 @@ export const TIMER_NAME = 'sluice-timer';
 /** The 30th of February: a PingSource cannot be suspended. */
 export const PARKED = '0 0 0 30 2 *';
 
-const RESYNC_DATA = '{"resync":true}';
 /** The ping adapter has to load the schedule in time, as it never catches up on a missed instant. */
 const LEAD_MS = 2000;
 const UNREADABLE_RETRY_MS = 60_000;
@@ -45,20 +44,23 @@ export interface Outlook {
   stored: number | undefined;
   /** The earliest that this instance knows of. */
   own: number;
-  /** Whether a resync has just been run. */
-  resynced: boolean;
+  /** When this instance last began a resync. */
+  resyncedAt: number;
 }
 
 /**
  * Timers that were set while Redis was away die with this instance, so the ping then asks for a resync. That request
- * stands until some instance has run one.
+ * stands until some instance has begun a later one.
  */
-export function nextPing(current: PingSource['spec'], { stored, own, resynced }: Outlook, now: number) {
+export function nextPing({ data = '' }: PingSource['spec'], { stored, own, resyncedAt }: Outlook, now: number) {
   if (stored === undefined) {
-    return { schedule: scheduleFor(Math.min(own, now + UNREADABLE_RETRY_MS), now), data: RESYNC_DATA };
+    const schedule = scheduleFor(Math.min(own, now + UNREADABLE_RETRY_MS), now);
+    return { schedule, data: JSON.stringify({ resync: true, askedAt: now }) };
   }
-  if (current.data === RESYNC_DATA && !resynced) return { schedule: scheduleFor(now, now), data: RESYNC_DATA };
-  return { schedule: scheduleFor(stored, now), data: '{}' };
+  const askedAt = Number(/"askedAt":(\d+)/.exec(data)?.[1] ?? -Infinity);
+  return askedAt > resyncedAt
+    ? { schedule: scheduleFor(now, now), data }
+    : { schedule: scheduleFor(stored, now), data: '{}' };
 }
 
 /** Looks at the timers only after reading the PingSource, so that of two replicas the later view wins. */

@@ -31,7 +31,8 @@ export class Scheduler {
   readonly #stored: TimerSet;
   #poller?: NodeJS.Timeout;
   #stopping = false;
-  #rearming?: { resynced: boolean };
+  #rearming = false;
+  #resyncedAt = 0;
 
   constructor(private readonly parts: SchedulerParts) {
     this.#stored = new TimerSet(parts.redis, parts.revision);
@@ -41,7 +42,7 @@ export class Scheduler {
 
   start(): void {
     const { redis, queue } = this.parts;
-    redis.on('back', () => this.parts.resync());
+    redis.on('back', () => void this.#resync());
     this.#poller = setInterval(() => {
       this.lease.tick(queue.size > 0);
       void this.#takeDue();
@@ -49,16 +50,10 @@ export class Scheduler {
     void this.#takeDueOrResync();
   }
 
-  async ping(resynced: boolean): Promise<void> {
-    await this.#takeDueOrResync();
-    if (this.#rearming) {
-      this.#rearming.resynced ||= resynced;
-      return;
-    }
-    const asked = (this.#rearming = { resynced });
-    await within(SETTLE_MS, this.parts.queue.empty());
-    this.#rearming = undefined;
-    if (!this.#stopping) await this.#arm(asked.resynced);
+  /** Resolves once the ping's work would survive a crash. */
+  async ping(resync: boolean): Promise<void> {
+    if (resync) await this.#resync();
+    void this.#takeDueOrResync().then(() => this.#rearm());
   }
 
   /** Takes no more timers. The lease is still renewed. */
@@ -71,12 +66,12 @@ export class Scheduler {
   async handOver(): Promise<void> {
     clearInterval(this.#poller);
     await this.lease.end(this.parts.queue.size > 0);
-    await this.#arm(false);
+    await this.#arm();
   }
 
   /** With Redis away nobody knows what is due, so everything is. */
   async #takeDueOrResync(): Promise<void> {
-    if (!(await this.#takeDue())) this.parts.resync();
+    if (!(await this.#takeDue())) await this.#resync();
   }
 
   /** False if Redis did not answer. */
@@ -88,22 +83,33 @@ export class Scheduler {
         this.timers.due(id, token);
         continue;
       }
-      if (id.startsWith(RESYNC_PREFIX)) {
-        this.parts.resync();
-        await this.lease.hold();
-      }
+      if (id.startsWith(RESYNC_PREFIX)) await this.#resync();
       // Our own lease now stands for the resync; and the timer of a disabled function would wake us for ever.
       await this.#stored.update(id, { remove: token });
     }
     return taken !== undefined;
   }
 
-  async #arm(resynced: boolean): Promise<void> {
+  #resync(): Promise<void> {
+    this.#resyncedAt = Date.now();
+    this.parts.resync();
+    return this.lease.hold();
+  }
+
+  async #rearm(): Promise<void> {
+    if (this.#rearming) return;
+    this.#rearming = true;
+    await within(SETTLE_MS, this.parts.queue.empty());
+    this.#rearming = false;
+    if (!this.#stopping) await this.#arm();
+  }
+
+  async #arm(): Promise<void> {
     const { clusters, namespace, queue, log } = this.parts;
     const look = async () => ({
       stored: await this.#stored.earliest(this.#stopping ? undefined : this.lease.id),
       own: queue.size ? Date.now() : this.timers.earliest(),
-      resynced,
+      resyncedAt: this.#resyncedAt,
     });
     try {
       await arm(clusters, namespace, look);

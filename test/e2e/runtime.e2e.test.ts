@@ -286,7 +286,7 @@ describe('timers', () => {
     });
     const second = await serve(cordonUntil);
     const { data } = (await sandbox.cluster.get(TIMER)).spec;
-    expect(JSON.parse(data)).toEqual({ resync: true });
+    expect(JSON.parse(data)).toMatchObject({ resync: true });
     await second.post('/queue', JSON.parse(data), { type: PING });
     await uncordoned(node);
     await second.stop();
