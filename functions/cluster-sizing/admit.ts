@@ -8,12 +8,13 @@ import { WINDOW } from './keys.js';
 import type { Policy } from './policy.js';
 import type { Reason, SizingPlan } from './reasons.js';
 import { labelWrites, recordedSize, recordedWait, statusWrites } from './record.js';
-import { Window, type Fleet } from './window.js';
+import { isLimited, SEND_WITHIN_MS, Window, type Fleet } from './window.js';
 
 const keyOfMove = ({ cluster }: Move): string => keyOf(cluster.metadata);
 
 export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
   const window = new Window(fleet, policy, now);
+  const due = new Set(moves.map(keyOfMove));
   const inTurn = (a: Move, b: Move) =>
     window.lastTried(keyOfMove(a)) - window.lastTried(keyOfMove(b)) || a.to.since - b.to.since;
 
@@ -30,14 +31,14 @@ export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number):
   }
 
   // Each move stores all the claims: whichever is first makes the change, and the others find it made.
-  const claims = window.store(new Set(moves.map(keyOfMove)));
+  const claims = window.store(due);
   const upkeep = admitted.length ? [] : claims.filter(({ was, value }) => !isDeepStrictEqual(was.value, value));
   const usage = `${window.taken} moved in the last ${formatDuration(policy.windowMs)}, and the limit is ${policy.limit}`;
   const opensAt = window.opensAt();
   return [
     ...admitted.map((move) => {
       const plan = carryOut(move, now);
-      return { ...plan, key: WINDOW, steps: [...claims, ...(plan.steps ?? [])] };
+      return { ...plan, key: WINDOW, steps: [...claims, ...(plan.steps ?? [])], expiresAt: now + SEND_WITHIN_MS };
     }),
     ...refused.map((move) => ({
       ...waiting(move, 'ConcurrencyLimitReached', `no slot is free before ${timestamp(opensAt)}, as ${usage}`),
@@ -50,6 +51,11 @@ export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number):
       reason: 'WindowCounted',
       message: policy.windowMs ? `Of the hosted clusters, ${usage}.` : 'A window of 0s limits no move.',
       steps: upkeep,
+      // A move that failed at its label runs this key again, but is a move no longer.
+      wake: fleet.clusters
+        .filter((cluster) => isLimited(cluster, policy) && labelWrites(cluster, recordedSize(cluster)?.size).length)
+        .map(({ metadata }) => ({ key: keyOf(metadata) }))
+        .filter(({ key }) => !due.has(key)),
     },
   ];
 }

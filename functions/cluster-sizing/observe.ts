@@ -16,7 +16,7 @@ import {
 } from './kinds.js';
 import { readPolicy, type Fault, type Policy } from './policy.js';
 import { arePoolsForced, needsPools, type CountSource, type Member } from './target.js';
-import { CLAIMS_NOTE, isLimited, ledgerIn, type Fleet } from './window.js';
+import { CLAIMS_NOTE, isLimited, type Fleet } from './window.js';
 
 export interface Seen {
   key: string;
@@ -55,15 +55,7 @@ async function readClusters(key: string, world: World): Promise<HostedCluster[]>
 async function readFleet(world: World): Promise<Fleet> {
   const readAt = Date.now();
   const note = await world.note(CLAIMS_NOTE);
-  const clusters = await world.list(HOSTED_CLUSTER);
-
-  // A shared list may be older than the note, and so lack a claimant that is new rather than deleted.
-  const listed = new Set(clusters.map(({ metadata }) => keyOf(metadata)));
-  const gone: string[] = [];
-  for (const { key } of ledgerIn(note)?.claims ?? []) {
-    if (!listed.has(key) && !(await readClusters(key, world)).length) gone.push(key);
-  }
-  return { note, readAt, clusters, gone };
+  return { note, readAt, clusters: await world.list(HOSTED_CLUSTER, { fresh: true }) };
 }
 
 /** At most one read of each kind, however many clusters there are. */

@@ -9,7 +9,10 @@ import { currentSize, wholeSecond } from './record.js';
 export const CLAIMS_NOTE = 'cluster-sizing:claims';
 
 /** Long enough for the write behind a claim to have landed or failed, and for every list to show it. */
-export const CLAIM_MS = 30_000;
+const CLAIM_MS = 30_000;
+
+/** The write behind a claim is sent within this time or not at all, so that it cannot outlast the claim. */
+export const SEND_WITHIN_MS = 10_000;
 
 /** A Redis that was found empty may have lost claims. Their writes get this long to show up in the conditions. */
 export const SETTLE_MS = 3000;
@@ -21,17 +24,12 @@ const Ledger = v.object({ openedAt: Time, claims: v.array(Claim) });
 /** `at` is the date of the move that it stands for; `firstAt`, that of the first in a run of failed attempts. */
 type Claim = v.InferOutput<typeof Claim>;
 
-/** What is unreadable counts as lost. */
-export const ledgerIn = (note: Note<unknown> | undefined) => (v.is(Ledger, note?.value) ? note.value : undefined);
-
 export interface Fleet {
   /** Undefined while Redis does not answer. Read before the clusters. */
   note?: Note<unknown>;
   /** Claims are aged by this time, not by the decision's: the list may miss a write that landed since. */
   readAt: number;
   clusters: HostedCluster[];
-  /** The keys of claimants that no longer exist. */
-  gone: string[];
 }
 
 export const isLimited = (cluster: HostedCluster, { windowMs }: Policy): boolean =>
@@ -54,13 +52,13 @@ export class Window {
     private readonly policy: Policy,
     private readonly now: number,
   ) {
-    const { note, readAt, clusters, gone } = fleet;
-    const { openedAt = now, claims = [] } = ledgerIn(note) ?? {};
-    this.#openedAt = openedAt;
-    this.#claims = new Map(claims.map((claim) => [claim.key, claim]));
-    for (const key of gone) this.#claims.delete(key);
-
+    const { note, readAt, clusters } = fleet;
     const movedAt = new Map(clusters.map((each) => [keyOf(each.metadata), currentSize(each, policy)?.since ?? 0]));
+    // What is unreadable counts as lost.
+    const { openedAt, claims } = v.is(Ledger, note?.value) ? note.value : { openedAt: now, claims: [] };
+    this.#openedAt = openedAt;
+    this.#claims = new Map(claims.filter(({ key }) => movedAt.has(key)).map((claim) => [claim.key, claim]));
+
     for (const [key, at] of movedAt) if (at + policy.windowMs > now) this.#leavesAt.set(key, at + policy.windowMs);
     for (const { key, at } of this.#claims.values()) {
       if (at + CLAIM_MS <= readAt || at + policy.windowMs <= now) continue;
@@ -104,7 +102,7 @@ export class Window {
     return times[Math.max(times.length - this.policy.limit, 0)] ?? this.now;
   }
 
-  /** The compare-and-set that stores the claims. Lapsed ones are kept for those that `wait`, for `lastTried`. */
+  /** The compare-and-set that stores the claims. Lapsed ones are kept for those still `waiting`, for `lastTried`. */
   store(waiting: Set<string>): NoteStep[] {
     const { note, readAt } = this.fleet;
     const claims = [...this.#claims.values()].filter(({ key, at }) => at + CLAIM_MS > readAt || waiting.has(key));

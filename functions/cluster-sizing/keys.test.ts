@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { route } from '../../shared/runtime/routing.js';
+import { Settings } from '../../shared/runtime/settings.js';
+import { ref } from '../../test/sandbox/cluster.js';
+import { clusterSizing } from './index.js';
+import { HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
+
+const sizing = { name: 'cluster-sizing', ...clusterSizing.create(new Settings({})) };
+const pool = (spec?: unknown) => ({ ...ref(NODE_POOL, 'workers', 'ns'), spec });
+
+test.each<[string, object, string[]]>([
+  ['a cluster wakes itself', ref(HOSTED_CLUSTER, 'a', 'ns'), ['ns/a']],
+  ['a pool wakes its cluster', pool({ clusterName: 'a' }), ['ns/a']],
+  ['a pool without a spec wakes its namespace', pool(), ['ns/*']],
+  ['as does one that names no possible cluster', pool({ clusterName: 'a/b' }), ['ns/*']],
+  ['a control plane wakes its cluster', ref(HOSTED_CONTROL_PLANE, 'a.b', 'my-ns-a-b'), ['my-ns/a.b']],
+  ['a stray control plane wakes nothing', ref(HOSTED_CONTROL_PLANE, 'a', 'elsewhere'), []],
+  ['the configuration wakes everything', ref(SIZING_CONFIGURATION, 'cluster'), ['*']],
+  ['under another name it wakes nothing', ref(SIZING_CONFIGURATION, 'other'), []],
+])('%s', (_name, object, keys) => {
+  expect(route([sizing], object).map(({ key }) => key)).toEqual(keys);
+});
+
+test('an unknown source is refused at the start', () => {
+  expect(() => clusterSizing.create(new Settings({ CLUSTER_SIZING_SOURCE: 'nodes' }))).toThrow(
+    'CLUSTER_SIZING_SOURCE must be one of auto, node-pools',
+  );
+});

@@ -1,0 +1,172 @@
+import { expect, test, vi } from 'vitest';
+import type { Shape } from '../../test/actors/hosted-clusters.js';
+import { decide } from './decide.js';
+import { at, MemoryFleet, NOON } from './fleet.fixtures.js';
+import { observe } from './observe.js';
+import type { Reason, SizingPlan } from './reasons.js';
+
+vi.useFakeTimers({ toFake: ['Date'] });
+
+const ONE = { limit: 1, window: '10m' };
+const grows: Shape = { size: 'small', nodeCount: 50, scheduled: true };
+const movedAt = (second: number): Shape => ({ size: 'small', sizedAt: at(second) });
+const claim = (name: string, second: number) => ({ key: `clusters/${name}`, at: at(second), firstAt: at(second) });
+const ledger = (...claims: object[]) => ({ openedAt: at(-3600), claims });
+
+const planOf = (plans: SizingPlan[], name: string) =>
+  plans.findLast(({ subject }) => subject?.target.metadata.name === name);
+const moving = (plans: SizingPlan[]) =>
+  plans.filter(({ reason }) => reason === 'Resized').map(({ subject }) => subject?.target.metadata.name);
+
+/** Runs the window up to its claims: the writes behind them fail. */
+async function claimOnly(fleet: MemoryFleet, second: number) {
+  const plans = await fleet.plan('window', at(second));
+  for (const { steps = [] } of plans) steps.filter((step) => step.do === 'note').every(fleet.stepper());
+  return plans;
+}
+
+test.each<[string, Record<string, Shape>, object[], Reason, number?]>([
+  ['an empty window has room', { a: grows }, [], 'Resized'],
+  ['an exempt move counts', { a: grows, b: movedAt(-599) }, [], 'ConcurrencyLimitReached', 1],
+  ['a move leaves at the very end of the window', { a: grows, b: movedAt(-600) }, [], 'Resized'],
+  ["the cluster's own last move counts", { a: { ...grows, sizedAt: at(-60) } }, [], 'ConcurrencyLimitReached', 540],
+  ['room needs enough to leave', { a: grows, b: movedAt(-90), c: movedAt(-60) }, [], 'ConcurrencyLimitReached', 540],
+  ['an exempt cluster needs no room', { a: { ...grows, scheduled: false }, b: movedAt(0) }, [], 'Resized'],
+  [
+    'an override does',
+    { a: { ...grows, annotations: { override: 'large' } }, b: movedAt(0) },
+    [],
+    'ConcurrencyLimitReached',
+    600,
+  ],
+  ['as does a first size', { a: { scheduled: true }, b: movedAt(0) }, [], 'ConcurrencyLimitReached', 600],
+  ['a claim counts', { a: grows, b: movedAt(-900) }, [claim('b', -29)], 'ConcurrencyLimitReached', 1],
+  ['for 30 s', { a: grows, b: movedAt(-900) }, [claim('b', -30)], 'Resized'],
+  ['but not against its own retry', { a: grows }, [claim('a', -5)], 'Resized'],
+  ['nor once its cluster is gone', { a: grows }, [claim('b', -5)], 'Resized'],
+])('%s', async (_name, guests, claims, reason, opens) => {
+  const fleet = new MemoryFleet(ONE, guests);
+  fleet.ledger = ledger(...claims);
+  const plan = planOf(await fleet.run('clusters/a', NOON), 'a');
+  expect([plan?.reason, plan?.recheckAt]).toEqual([reason, opens && at(opens)]);
+});
+
+test('a cluster counts once for its move and its claim', async () => {
+  const fleet = new MemoryFleet({ ...ONE, limit: 2 }, { a: grows, b: movedAt(-5) });
+  fleet.ledger = ledger(claim('b', -5));
+  expect(moving(await fleet.run('*', NOON))).toEqual(['a']);
+});
+
+test('a claim lapses with a window that is shorter', async () => {
+  const fleet = new MemoryFleet({ limit: 1, window: '10s' }, { a: grows, b: movedAt(-900) });
+  fleet.ledger = ledger(claim('b', 0));
+  expect(planOf(await fleet.run('*', at(9)), 'a')?.recheckAt).toBe(at(10));
+  expect(moving(await fleet.run('window', at(10)))).toEqual(['a']);
+});
+
+test('a claim that lapsed while the clusters were being listed still counts', async () => {
+  const fleet = new MemoryFleet(ONE, { a: grows, b: movedAt(-900) });
+  fleet.ledger = ledger(claim('b', 0));
+  vi.setSystemTime(at(1));
+  expect(moving(decide(await observe('window', fleet.world, 'auto'), at(40)))).toEqual([]);
+});
+
+test('a window of 0s lifts the limit, and needs no Redis', async () => {
+  const fleet = new MemoryFleet({ limit: 1, window: '0s' }, { a: grows, b: grows });
+  fleet.redisUp = false;
+  expect(moving(await fleet.run('*', NOON))).toEqual(['a', 'b']);
+});
+
+test('many waiters cost one claim, one write each and one timer', async () => {
+  const guests = Object.fromEntries(Array.from({ length: 50 }, (_, index) => [`c${index}`, grows]));
+  const fleet = new MemoryFleet({ ...ONE, limit: 5 }, guests);
+  const plans = await fleet.run('window', at(0.5));
+  expect(fleet.ledger).toEqual(ledger(...['c0', 'c1', 'c2', 'c3', 'c4'].map((name) => claim(name, 0))));
+  expect(fleet.writes).toHaveLength(5 * 2 + 45);
+  expect(new Set(plans.map(({ key }) => key))).toEqual(new Set(['window']));
+  await fleet.run('window', at(1));
+  expect(fleet.writes).toHaveLength(5 * 2 + 45);
+});
+
+test('a refused cluster keeps its elapsed delay', async () => {
+  const fleet = new MemoryFleet({ ...ONE, increase: '30s' }, { a: grows, b: movedAt(-500) });
+  for (const second of [0, 30]) await fleet.run('clusters/a', at(second));
+  expect(fleet.state('a')).toMatchObject({ obstacle: 'ConcurrencyLimitReached', waitingSince: NOON });
+  expect(moving(await fleet.run('window', at(100)))).toEqual(['a']);
+});
+
+test('a deleted cluster gives up its slot and its claim at once', async () => {
+  const fleet = new MemoryFleet(ONE, { b: grows, a: grows });
+  await fleet.run('*', NOON);
+  fleet.objects.delete('HostedCluster clusters/b');
+  expect(moving(await fleet.run('clusters/b', at(1)))).toEqual(['a']);
+  expect(fleet.ledger).toEqual(ledger(claim('a', 1)));
+});
+
+test('of two replicas that see the last slot, one gets it', async () => {
+  const fleet = new MemoryFleet(ONE, { a: grows, b: { ...grows, nodeCount: 5 } });
+  const [first] = await fleet.plan('window', NOON);
+  fleet.report('a', 5);
+  fleet.report('b', 50);
+  const [second] = await fleet.plan('window', NOON);
+  expect(moving([first, second])).toEqual(['a', 'b']);
+  expect([first, second].map(({ steps }) => steps?.every(fleet.stepper()))).toEqual([true, false]);
+});
+
+test('a cluster whose write keeps failing retries for 30 s, and then lets the others by', async () => {
+  const fleet = new MemoryFleet(ONE, { a: grows, b: grows });
+  const turns = [];
+  for (const second of [0, 10, 20, 30, 40, 50]) turns.push(moving(await claimOnly(fleet, second)).join());
+  expect(turns).toEqual(['a', 'a', 'a', '', '', 'b']);
+});
+
+test('a move that is cut short before its label is completed by the retry', async () => {
+  const fleet = new MemoryFleet(ONE, { a: grows });
+  const [move] = await fleet.plan('window', NOON);
+  move.steps?.slice(0, -1).every(fleet.stepper());
+  expect(fleet.state('a')).toMatchObject({ size: 'medium', label: 'small' });
+  await fleet.run(move.key, at(1));
+  expect(fleet.state('a')).toMatchObject({ size: 'medium', label: 'medium', sizedAt: NOON });
+});
+
+test('without Redis, a limited move waits and the rest goes on', async () => {
+  const fleet = new MemoryFleet({ ...ONE, limit: 2 }, { a: { ...grows, label: null }, b: {} });
+  fleet.redisUp = false;
+  expect(planOf(await fleet.run('*', NOON), 'a')?.reason).toBe('RedisUnavailable');
+  expect(fleet.state('a')).toMatchObject({ size: 'small', label: 'small', obstacle: undefined });
+  expect(fleet.state('b').size).toBe('small');
+});
+
+test('without Redis, the conditions can still show that the window is full', async () => {
+  const fleet = new MemoryFleet(ONE, { a: grows, b: movedAt(-60) });
+  fleet.redisUp = false;
+  expect(planOf(await fleet.run('*', NOON), 'a')).toMatchObject({ recheckAt: at(540) });
+});
+
+test('without Redis, a wait still records the largest target of a decrease', async () => {
+  const fleet = new MemoryFleet({ ...ONE, decrease: '1m' }, { a: { size: 'large', nodeCount: 1, scheduled: true } });
+  await fleet.run('clusters/a', NOON);
+  fleet.redisUp = false;
+  fleet.report('a', 50);
+  await fleet.run('clusters/a', at(70));
+  expect(fleet.state('a')).toMatchObject({ size: 'large', target: 'medium', waitingSince: NOON });
+});
+
+test.each([[undefined], ['nonsense'], [{ openedAt: 0, claims: [{ key: 1 }] }]])(
+  'with %j in place of the claims, writes that are under way get time to land',
+  async (lost) => {
+    const fleet = new MemoryFleet(ONE, { a: { ...grows, nodeCount: 5 }, b: grows });
+    const [underWay] = await claimOnly(fleet, 0);
+    fleet.ledger = lost;
+    fleet.report('a', 50);
+    expect(planOf(await fleet.run('window', at(1)), 'a')).toMatchObject({ reason: 'WindowSettling', recheckAt: at(4) });
+    expect(underWay.steps?.slice(1).every(fleet.stepper())).toBe(true);
+    expect(planOf(await fleet.run('window', at(4)), 'a')?.reason).toBe('ConcurrencyLimitReached');
+  },
+);
+
+test('a fleet that cannot pass the limit does not wait for lost claims', async () => {
+  const fleet = new MemoryFleet({ ...ONE, limit: 2 }, { a: grows, b: grows });
+  fleet.ledger = undefined;
+  expect(moving(await fleet.run('*', NOON))).toEqual(['a', 'b']);
+});
