@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { coldStartPlugins } from './cold-start.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -13,16 +14,6 @@ const rawText = {
   setup(bundler) {
     bundler.onLoad({ filter: /./ }, async ({ path: file, suffix }) =>
       suffix === '?raw' ? { contents: await readFile(file), loader: 'text' } : undefined,
-    );
-  },
-};
-
-/** We use only KubeConfig. Declaring the client's modules free of side effects drops its generated API. */
-const slimKubernetesClient = {
-  name: 'slim-kubernetes-client',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\./ }, ({ importer, path: file, resolveDir }) =>
-      /@kubernetes[\\/]client-node/.test(importer) ? { path: path.join(resolveDir, file), sideEffects: false } : null,
     );
   },
 };
@@ -38,7 +29,7 @@ const { metafile } = await build({
   target: 'node20',
   // Dependencies call require() at run time, which an ES module bundle cannot do.
   format: 'cjs',
-  plugins: [rawText, slimKubernetesClient],
+  plugins: [rawText, ...coldStartPlugins],
   logLevel: 'warning',
   metafile: true,
 });

@@ -1,0 +1,46 @@
+// Bundler plugins that keep what Sluice seldom or never runs off the start path.
+import path from 'node:path';
+
+/** We use only KubeConfig. Declaring the client's modules free of side effects drops its generated API. */
+const slimKubernetesClient = {
+  name: 'slim-kubernetes-client',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ importer, path: file, resolveDir }) =>
+      /@kubernetes[\\/]client-node/.test(importer) ? { path: path.join(resolveDir, file), sideEffects: false } : null,
+    );
+  },
+};
+
+/** Loaded when one of these exports is first read, which takes a kubeconfig with a SOCKS proxy or an auth provider. */
+const SELDOM = {
+  'socks-proxy-agent': ['SocksProxyAgent'],
+  'openid-client': ['discovery', 'refreshTokenGrant'],
+  'jsonpath-plus': ['JSONPath'],
+};
+
+/** Left out, as they are a third of the bundle: we send no request by fetch, and read bodies only as raw bytes. */
+const NEVER = {
+  'node-fetch': ['Headers'],
+  'iconv-lite': ['decode', 'encodingExists', 'getDecoder'],
+};
+
+const deferDependencies = {
+  name: 'defer-dependencies',
+  setup(bundler) {
+    const exportsOf = { ...SELDOM, ...NEVER };
+    const filter = new RegExp(`^(${Object.keys(exportsOf).join('|')})$`);
+    bundler.onResolve({ filter, namespace: 'file' }, ({ path: name, resolveDir }) => ({
+      path: name,
+      namespace: 'deferred',
+      pluginData: resolveDir,
+    }));
+    bundler.onLoad({ filter, namespace: 'deferred' }, ({ path: name, pluginData }) => {
+      const read = (key) =>
+        name in SELDOM ? `return require('${name}').${key}` : `throw new Error('${name} is not in the bundle')`;
+      const getters = exportsOf[name].map((key) => `get ${key}() { ${read(key)} }`);
+      return { contents: `module.exports = { ${getters.join()} }`, resolveDir: pluginData };
+    });
+  },
+};
+
+export const coldStartPlugins = [slimKubernetesClient, deferDependencies];
