@@ -1,8 +1,18 @@
 // Merging into a pod's node affinity, within the edits that the API server allows while the pod is gated.
-import type { V1NodeSelectorRequirement, V1NodeSelectorTerm, V1PreferredSchedulingTerm } from '@kubernetes/client-node';
 import type { Pod } from '../../shared/kube/kinds.js';
+import type { Requirement } from '../../shared/kube/selectors.js';
 import type { Platform, Source } from './configs.js';
 import { ARCH } from './names.js';
+
+export interface Term {
+  matchExpressions?: Requirement[];
+  matchFields?: Requirement[];
+}
+
+interface Preference {
+  weight: number;
+  preference: Term;
+}
 
 /** What became of one source's platforms, in their order. */
 export interface Vote {
@@ -10,15 +20,15 @@ export interface Vote {
   platforms: (Platform & { skipped: boolean })[];
 }
 
-export const archIn = (values: string[]): V1NodeSelectorRequirement => ({ key: ARCH, operator: 'In', values });
+export const archIn = (values: string[]): Requirement => ({ key: ARCH, operator: 'In', values });
 
-const requiredTerms = ({ spec }: Pod): V1NodeSelectorTerm[] =>
+const requiredTerms = ({ spec }: Pod): Term[] =>
   spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
 
-const preferredTerms = ({ spec }: Pod): V1PreferredSchedulingTerm[] =>
+const preferredTerms = ({ spec }: Pod): Preference[] =>
   spec.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
 
-const mentions = (term: V1NodeSelectorTerm, key: string): boolean =>
+const mentions = (term: Term, key: string): boolean =>
   term.matchExpressions?.some((expression) => expression.key === key) ?? false;
 
 export function choosesArchitecture(pod: Pod): boolean {
@@ -31,11 +41,11 @@ export const prefersArchitecture = (pod: Pod): boolean =>
   preferredTerms(pod).some(({ preference }) => mentions(preference, ARCH));
 
 /** The pod's required terms with the requirement added; undefined if no term takes it. */
-export function withRequirement(pod: Pod, requirement: V1NodeSelectorRequirement): V1NodeSelectorTerm[] | undefined {
+export function withRequirement(pod: Pod, requirement: Requirement): Term[] | undefined {
   const terms = requiredTerms(pod);
   if (!terms.length) return [{ matchExpressions: [requirement] }];
   // An empty term matches no node. Filling it would widen the choice, which the API server refuses.
-  const takes = (term: V1NodeSelectorTerm) =>
+  const takes = (term: Term) =>
     Boolean(term.matchExpressions?.length || term.matchFields?.length) && !mentions(term, requirement.key);
   if (!terms.some(takes)) return undefined;
   return terms.map((term) =>
@@ -58,7 +68,7 @@ export function countVotes(pod: Pod, sources: Source[]): Vote[] {
 }
 
 /** The pod's preferred terms with the winning votes added; undefined if none won. */
-export function withPreferences(pod: Pod, votes: Vote[]): V1PreferredSchedulingTerm[] | undefined {
+export function withPreferences(pod: Pod, votes: Vote[]): Preference[] | undefined {
   const added = votes
     .flatMap(({ platforms }) => platforms.filter(({ skipped }) => !skipped))
     .map(({ architecture, weight }) => ({ weight, preference: { matchExpressions: [archIn([architecture])] } }));

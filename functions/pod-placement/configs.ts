@@ -1,7 +1,8 @@
 // The two placement configs. Their CRDs may be another's, or absent from a snapshot, so what they hold is checked.
 import * as v from 'valibot';
 import { byName, type Kind, type KubeObject, type Labels } from '../../shared/kube/objects.js';
-import { matches, selectorFault } from '../../shared/kube/selectors.js';
+import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
+import { matches } from '../../shared/kube/selectors.js';
 import { ARCHITECTURES } from './names.js';
 
 export interface Config extends KubeObject {
@@ -27,15 +28,10 @@ const Platform = v.object({
 });
 const Scoring = v.object({ enabled: v.optional(v.boolean()), platforms: v.optional(v.array(Platform), []) });
 const plugins = v.nullish(v.object({ nodeAffinityScoring: v.nullish(Scoring, {}) }), {});
-const Expression = v.object({ key: v.string(), operator: v.string(), values: v.optional(v.array(v.string())) });
-const Selector = v.object({
-  matchLabels: v.optional(v.record(v.string(), v.string())),
-  matchExpressions: v.optional(v.array(Expression)),
-});
 const ClusterSpec = v.object({ fallbackArchitecture: v.optional(v.picklist(['', ...ARCHITECTURES])), plugins });
 const NamespaceSpec = v.object({
   priority: v.optional(v.number(), 0),
-  labelSelector: v.nullish(Selector, {}),
+  labelSelector: v.nullish(LABEL_SELECTOR, {}),
   plugins,
 });
 
@@ -68,9 +64,7 @@ export function policyFor(labels: Labels | undefined, namespaced: Config[], clus
   const local = namespaced.toSorted(byName).flatMap((config) => {
     const name = `${NAMESPACE_CONFIG.kind}-${config.metadata.name}`;
     const spec = read(NamespaceSpec, name, config);
-    const fault = selectorFault(spec?.labelSelector);
-    if (fault) faults.push(`${name} is ignored: spec.labelSelector: ${fault}`);
-    return spec && !fault && matches(spec.labelSelector, labels) ? { name, ...spec } : [];
+    return spec && matches(spec.labelSelector, labels) ? { name, ...spec } : [];
   });
   const global = read(ClusterSpec, CLUSTER_CONFIG.kind, cluster);
 

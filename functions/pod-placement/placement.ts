@@ -1,9 +1,8 @@
 // The one write that places a pod and lets it go, and the Events that tell of it.
-import type { V1NodeSelectorTerm } from '@kubernetes/client-node';
 import { POD, type Pod } from '../../shared/kube/kinds.js';
 import type { Labels } from '../../shared/kube/objects.js';
 import type { EventStep, Step } from '../../shared/runtime/contract.js';
-import { prefersArchitecture, withPreferences, type Vote } from './affinity.js';
+import { prefersArchitecture, withPreferences, type Term, type Vote } from './affinity.js';
 import type { Platform } from './configs.js';
 import { ARCHITECTURES, GATE, multiarch } from './names.js';
 import { otherGates } from './pod.js';
@@ -21,7 +20,7 @@ export type Notice = Pick<EventStep, 'type' | 'reason' | 'message'>;
 /** The required half of a placement. Labels and annotations are named without their prefix. */
 export interface Ruling {
   /** The pod's required terms, if they change. */
-  terms?: V1NodeSelectorTerm[];
+  terms?: Term[];
   labels?: Labels;
   annotations?: Labels;
   notices: Notice[];

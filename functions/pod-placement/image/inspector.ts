@@ -30,12 +30,16 @@ export interface Inquiry {
   memo: World['memo'];
 }
 
-export type Finding = { image: string } & ({ architectures: string[] } | { failure: Failure } | { unseen: string });
+type Outcome = { architectures: string[] } | { failure: Failure };
 
-/** Carries the count from the one attempt to all who shared it. */
+export type Finding = { image: string } & (Outcome | { unseen: string });
+
+/** All the pods that shared an attempt catch the same one, and only the first counts it. */
 class FailedAttempt extends Error {
-  constructor(readonly failure: Failure) {
-    super(failure.error);
+  counted?: Failure;
+
+  constructor(override readonly cause: Error) {
+    super(cause.message);
   }
 }
 
@@ -61,30 +65,29 @@ export class Inspector {
     }
   }
 
-  async #onSchedule(image: Image, inquiry: Inquiry): Promise<{ architectures: string[] } | { failure: Failure }> {
+  async #onSchedule(image: Image, inquiry: Inquiry): Promise<Outcome> {
     const reference = parseReference(image.name);
     const routes = routesFor(reference, inquiry.rules, inquiry.keyring);
     const ttlMs = image.fresh && !isDigest(reference.version) ? 0 : CACHE_MS;
     // The routes hold the logins, so only a pod with the same access shares a result, a flight or a schedule.
     const key = cacheKey(routes, reference.version, inquiry.os, ttlMs);
-    const attempt = () =>
-      this.#tryRoutes(routes, reference.version, inquiry).catch((error: unknown) => {
-        throw new FailedAttempt(this.#retries.failed(key, error as Error, Date.now()));
-      });
+    const attempt = () => this.#tryRoutes(routes, reference.version, inquiry);
 
-    let failure = this.#retries.standing(key, inquiry.pod, Date.now());
+    const standing = this.#retries.standing(key, inquiry.pod, Date.now());
+    const outcome = standing ? { failure: standing } : await this.#record(key, inquiry.memo(key, ttlMs, attempt));
+    if ('failure' in outcome && outcome.failure.retryAt) this.#retries.follow(key, inquiry.pod);
+    return outcome;
+  }
+
+  async #record(key: string, attempt: Promise<string[]>): Promise<Outcome> {
     try {
-      if (!failure) {
-        const architectures = await inquiry.memo(key, ttlMs, attempt);
-        this.#retries.succeeded(key);
-        return { architectures };
-      }
+      const architectures = await attempt;
+      this.#retries.succeeded(key);
+      return { architectures };
     } catch (error) {
       if (!(error instanceof FailedAttempt)) throw error;
-      failure = error.failure;
+      return { failure: (error.counted ??= this.#retries.failed(key, error.cause, Date.now())) };
     }
-    if (failure.retryAt) this.#retries.follow(key, inquiry.pod);
-    return { failure };
   }
 
   async #tryRoutes(routes: Route[], version: string, inquiry: Inquiry): Promise<string[]> {
@@ -100,7 +103,7 @@ export class Inspector {
         }
       }
     }
-    throw mostHopeful(errors);
+    throw new FailedAttempt(mostHopeful(errors) as Error);
   }
 
   /** What a digest holds never changes, so a tag that is resolved anew usually costs this one request. */

@@ -1,0 +1,9 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [rbac.yaml, sources.yaml]
+configMapGenerator:
+  - name: sluice
+    namespace: sluice-system
+    behavior: merge
+    literals: [ENABLE_POD_PLACEMENT=true]

@@ -1,0 +1,105 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-pod-placement-read
+rules:
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [get, list]
+  - apiGroups: [multiarch.openshift.io]
+    resources: [clusterpodplacementconfigs]
+    resourceNames: [cluster]
+    verbs: [get]
+  - apiGroups: [multiarch.openshift.io]
+    resources: [podplacementconfigs]
+    verbs: [list]
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-pod-placement-read
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-pod-placement-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-pod-placement-read
+  namespace: sluice-system
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-pod-placement-read
+  namespace: sluice-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-pod-placement-read
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-pod-placement-write
+  labels:
+    kube-sluice.dev/access: write
+rules:
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [patch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-pod-placement-write
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-pod-placement-write
+subjects:
+  - kind: ServiceAccount
+    name: sluice
+    namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-pod-placement-sources
+rules:
+  - apiGroups: ['']
+    resources: [namespaces, pods]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice-pod-placement-sources
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: sluice-pod-placement-sources
+subjects:
+  - kind: ServiceAccount
+    name: sluice-sources
+    namespace: sluice-system

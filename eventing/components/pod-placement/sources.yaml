@@ -1,0 +1,42 @@
+# Generated from the functions' declarations by `npm run manifests`.
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-pod-placement-pods
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Reference
+  namespaceSelector: {}
+  resources:
+    - apiVersion: v1
+      kind: Pod
+      selector:
+        matchExpressions:
+          - key: multiarch.openshift.io/scheduling-gate
+            operator: In
+            values: [gated]
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue
+---
+apiVersion: sources.knative.dev/v1
+kind: ApiServerSource
+metadata:
+  name: sluice-pod-placement-namespaces
+  namespace: sluice-system
+spec:
+  serviceAccountName: sluice-sources
+  mode: Reference
+  resources:
+    - apiVersion: v1
+      kind: Namespace
+  sink:
+    ref:
+      apiVersion: serving.knative.dev/v1
+      kind: Service
+      name: sluice
+    uri: /queue

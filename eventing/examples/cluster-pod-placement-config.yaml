@@ -1,0 +1,16 @@
+# Gates the new pods of the namespaces that ask for it:
+#   kubectl label namespace NAME kube-sluice.dev/placement=on
+apiVersion: multiarch.openshift.io/v1beta1
+kind: ClusterPodPlacementConfig
+metadata:
+  name: cluster
+spec:
+  # Without a selector nearly every namespace is gated, perhaps one that Sluice needs in order to wake.
+  namespaceSelector:
+    matchLabels:
+      kube-sluice.dev/placement: 'on'
+  plugins:
+    nodeAffinityScoring:
+      enabled: true
+      platforms:
+        - { architecture: amd64, weight: 20 }
