@@ -3,8 +3,9 @@ import { isWrite } from '../runtime/apply.js';
 import type { Plan, Subject } from '../runtime/contract.js';
 import { route } from '../runtime/routing.js';
 import { styled, type Terminal, type Text } from './output/terminal.js';
-import { printSteps, progressOf, reasonOf, reference, subjectOf, verdictJson } from './output/verdicts.js';
-import { count, duration, fromNow, inNamespace, objectName } from './output/wording.js';
+import { reference, summaryJson, verdictJson } from './output/json.js';
+import { isHeld, isWaiting, printSteps, progressOf, reasonOf, subjectOf } from './output/verdicts.js';
+import { duration, fromNow, inNamespace, objectName, some } from './output/wording.js';
 import { clusterFlags, examples, FULL_FLAG, snapshotFlags } from './session/flags.js';
 import { declarations } from './session/functions.js';
 import type { Invocation, Options } from './session/invocation.js';
@@ -12,15 +13,15 @@ import { openSession, sluiceNamespace, type Session } from './session/session.js
 import { survey, unattended, verdictsOf, type Run, type Verdict } from './session/survey.js';
 import { parseTarget, watchedKinds } from './session/target.js';
 
-/** How many decisions about other objects a function shows, when it has none about the object itself. */
 const RELATED_SHOWN = 5;
 
 interface Account {
   fn: string;
   sees: Record<string, string>;
-  verdicts: Verdict[];
-  /** Pending changes to other objects that the same event would bring, and that are not shown. */
-  omitted: number;
+  /** About the object itself. */
+  own: Verdict[];
+  /** Failing those, what else the same event leads to, such as the wait of a node's pool. */
+  related: Verdict[];
 }
 
 export function addExplain(program: Command, cli: Invocation): void {
@@ -55,17 +56,17 @@ async function explain(cli: Invocation, words: string[], options: Options): Prom
 
   const { out, remarks } = cli;
   if (options.output === 'json') {
-    const functions = accounts.map(({ fn, sees, verdicts, omitted }) => ({
+    const functions = accounts.map(({ fn, sees, own, related }) => ({
       function: fn,
       sees,
-      plans: verdicts.map(verdictJson),
-      otherChanges: omitted,
+      plans: own.map(verdictJson),
+      related: related.map(summaryJson),
     }));
     out.json({ object: reference(subject), functions, ...remarks.toJSON() });
     return;
   }
   out.line(styled('bold', objectName(subject)), '  ', headline(subject, accounts, remarks.failed));
-  for (const account of accounts) printAccount(out, account, subject, session.now, options.full);
+  for (const account of accounts) printAccount(out, account, session.now, options.full);
 }
 
 async function accountsOf(cli: Invocation, session: Session, subject: Subject): Promise<Account[]> {
@@ -78,42 +79,53 @@ async function accountsOf(cli: Invocation, session: Session, subject: Subject): 
   return session.declared.flatMap(({ name: fn }) => {
     const theirs = all.filter((verdict) => verdict.fn === fn);
     const own = theirs.filter(({ plan }) => concerns(plan, subject));
-    const notable = theirs.filter(({ plan }) => plan.hold ?? plan.warn ?? plan.progress ?? plan.steps?.length);
-    const verdicts = own.length ? own : (notable.length ? notable : theirs).slice(0, RELATED_SHOWN);
-    const omitted = theirs.filter((verdict) => !verdicts.includes(verdict) && verdict.plan.steps?.some(isWrite)).length;
-    return verdicts.length ? { fn, sees: factsBehind(verdicts, runs), verdicts, omitted } : [];
+    // A lone decision is the function's whole answer, even if it is that there is nothing to do.
+    const related = own.length ? [] : theirs.filter(({ plan }) => theirs.length === 1 || matters(plan));
+    const sees = related.length > 1 ? {} : factsBehind(own[0] ?? related[0], runs);
+    return theirs.length ? { fn, sees, own, related } : [];
   });
 }
+
+const matters = (plan: Plan): boolean => isWaiting(plan) || Boolean(plan.steps?.some(isWrite));
 
 const concerns = (plan: Plan, subject: Subject): boolean =>
   [plan.subject, ...(plan.steps ?? []).filter(isWrite)].some(
     (each) => each && objectName(each) === objectName(subject),
   );
 
-const factsBehind = ([first]: Verdict[], runs: Run[]): Record<string, string> =>
-  runs.find(({ plans }) => first && plans?.includes(first.plan))?.describe() ?? {};
+const factsBehind = (verdict: Verdict | undefined, runs: Run[]): Record<string, string> =>
+  runs.find(({ plans }) => verdict && plans?.includes(verdict.plan))?.describe() ?? {};
 
 function headline(subject: Subject, accounts: Account[], failed: boolean): Text {
-  const holds = ({ plan }: Verdict) => plan.hold && subjectOf(plan) === objectName(subject);
-  const holders = accounts.filter(({ verdicts }) => verdicts.some(holds)).map(({ fn }) => fn);
-  if (holders.length) return styled('yellow', `held by ${holders.join(', ')}`);
+  const holds = accounts
+    .flatMap(({ own }) => own)
+    .filter(({ plan }) => plan.hold && subjectOf(plan) === objectName(subject));
+  const holders = [...new Set(holds.map(({ fn }) => fn))].join(', ');
+  if (holds.some(({ plan }) => isHeld(plan))) return styled('yellow', `held by ${holders}`);
+  if (holders) return styled('yellow', `held until ${holders} next runs`);
   if (failed) return styled('red', 'not all could be decided');
   return styled('green', accounts.length ? 'not held' : 'not held: no enabled function has anything to do with it');
 }
 
-function printAccount(out: Terminal, account: Account, subject: Subject, now: number, full?: boolean): void {
-  const { fn, sees, verdicts, omitted } = account;
+function printAccount(out: Terminal, { fn, sees, own, related }: Account, now: number, full?: boolean): void {
+  const about = [...new Set(related.flatMap(({ plan }) => (plan.subject ? subjectOf(plan) : [])))];
   out.line();
-  out.line(styled('bold', fn));
-  const facts = Object.entries(sees).map(([label, value]) => [styled('dim', label), value]);
-  out.table(facts, '    ');
-  for (const { plan } of verdicts) {
-    const about = plan.subject && subjectOf(plan) !== objectName(subject) ? ` (${subjectOf(plan)})` : '';
-    out.hanging(['  ', reasonOf(plan), `${about}: `], plan.message);
-    out.table(timing(plan, now), '    ');
-    printSteps(out, plan, '    ', full);
+  out.line(styled('bold', fn), styled('dim', about.length ? `  about ${some(about, 2)}, not this object` : ''));
+  const facts = Object.entries(sees).flatMap(([label, value]) =>
+    value.split('\n').map((line, index) => [styled('dim', index ? '' : label), line]),
+  );
+  out.table(facts, '  ');
+
+  const decision = (plan: Plan, lead = '') => out.hanging([`  ${lead}=> `, reasonOf(plan), '  '], plan.message);
+  for (const { plan } of own) {
+    decision(plan);
+    out.table(timing(plan, now), '     ');
+    printSteps(out, plan, '     ', full);
   }
-  if (omitted) out.line(styled('dim', `  … and ${count(omitted, 'change')} to other objects: see sluice plan`));
+  for (const { plan } of related.slice(0, RELATED_SHOWN)) decision(plan, about.length > 1 ? `${subjectOf(plan)} ` : '');
+  const more = related.length - RELATED_SHOWN;
+  if (more > 0) out.line(styled('dim', `  … and ${more} more: see sluice status and sluice plan`));
+  if (!own.length && !related.length) out.line(styled('dim', '  Nothing to do for it.'));
 }
 
 function timing(plan: Plan, now: number): Text[][] {

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { isWrite } from '../runtime/apply.js';
 import { styled, type Terminal } from './output/terminal.js';
-import { isHeld, printSteps, reasonOf, subjectOf, summaryJson, verdictJson } from './output/verdicts.js';
+import { summaryJson, verdictJson } from './output/json.js';
+import { isWaiting, printSteps, reasonOf, subjectOf } from './output/verdicts.js';
 import { count } from './output/wording.js';
 import { clusterFlags, examples, FULL_FLAG, snapshotFlags } from './session/flags.js';
 import type { Invocation, Options } from './session/invocation.js';
@@ -32,9 +33,7 @@ async function plan(cli: Invocation, options: Options): Promise<void> {
   session.finish();
 
   const acting = verdicts.filter(({ plan }) => plan.steps?.length);
-  const waiting = verdicts.filter(
-    ({ plan }) => !plan.steps?.length && (isHeld(plan) || plan.warn || plan.reason === 'RedisUnavailable'),
-  );
+  const waiting = verdicts.filter(({ plan }) => !plan.steps?.length && isWaiting(plan));
   if (options.output === 'json') {
     cli.out.json({ plans: acting.map(verdictJson), waiting: waiting.map(summaryJson), ...cli.remarks.toJSON() });
     return;

@@ -6,7 +6,7 @@ import { decode } from '../redis/notes.js';
 import { binaryMessage } from '../runtime/cloud-events.js';
 import type { SluiceFunction, Subject } from '../runtime/contract.js';
 import { styled, type Terminal } from './output/terminal.js';
-import { reference } from './output/verdicts.js';
+import { reference } from './output/json.js';
 import { fromNow, messageOf, objectName } from './output/wording.js';
 import { connect } from './session/connection.js';
 import { clusterFlags, examples } from './session/flags.js';

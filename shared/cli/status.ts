@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { styled, type Terminal, type Text } from './output/terminal.js';
-import { progressOf, reasonOf, subjectOf, summaryJson } from './output/verdicts.js';
+import { summaryJson } from './output/json.js';
+import { progressOf, reasonOf, subjectOf } from './output/verdicts.js';
 import { count, duration, fromNow } from './output/wording.js';
 import { clusterFlags, examples, snapshotFlags } from './session/flags.js';
 import type { Invocation, Options } from './session/invocation.js';
@@ -45,12 +46,12 @@ async function status(cli: Invocation, options: Options): Promise<void> {
   printTable(out, ['ROLLOUT', 'FUNCTION', 'PROGRESS'], rollouts.map(rolloutRow));
   printTable(
     out,
-    ['HELD', 'FUNCTION', 'FOR', 'NEXT', 'REASON', 'WHY'],
+    ['HELD', 'FUNCTION', 'FOR', 'NEXT', 'REASON', ''],
     held.map((verdict) => heldRow(verdict, session.now)),
   );
   printTable(
     out,
-    ['NEEDS ATTENTION', 'FUNCTION', 'REASON', 'WHY'],
+    ['NEEDS ATTENTION', 'FUNCTION', 'REASON', ''],
     attention.map(({ fn, plan }) => [subjectOf(plan), fn, reasonOf(plan), plan.message]),
   );
   const objects = new Set(held.map(({ plan }) => subjectOf(plan))).size;

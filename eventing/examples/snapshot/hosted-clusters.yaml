@@ -22,7 +22,11 @@ metadata:
 status:
   conditions:
     - { type: KubeAPIServerAvailable, status: 'True' }
-    - { type: ClusterSizeComputed, status: 'True', reason: small, lastTransitionTime: '2026-02-20T08:00:00Z' }
+    - type: ClusterSizeComputed
+      status: 'True'
+      reason: small
+      message: The size class is small.
+      lastTransitionTime: '2026-02-20T08:00:00Z'
 ---
 apiVersion: hypershift.openshift.io/v1beta1
 kind: HostedControlPlane
@@ -43,8 +47,14 @@ status:
   conditions:
     - { type: KubeAPIServerAvailable, status: 'False' }
     - { type: ClusterSizeComputed, status: 'True', reason: large, lastTransitionTime: '2026-02-11T15:30:00Z' }
-    - { type: ClusterSizeTransitionPending, status: 'False', reason: ClusterSizeTransitioned }
-    - { type: ClusterSizeTransitionRequired, status: 'False', reason: AsExpected }
+    - type: ClusterSizeTransitionPending
+      status: 'False'
+      reason: ClusterSizeTransitioned
+      lastTransitionTime: '2026-02-11T15:30:00Z'
+    - type: ClusterSizeTransitionRequired
+      status: 'False'
+      reason: AsExpected
+      lastTransitionTime: '2026-02-11T15:30:00Z'
 ---
 apiVersion: hypershift.openshift.io/v1beta1
 kind: HostedControlPlane

@@ -58,3 +58,26 @@ spec:
 status:
   conditions:
     - { type: Valid, status: 'True', reason: AsExpected }
+---
+# It gives the pool kernel arguments, which bootcmdline writes only when the nodes have reported and Redis answers.
+apiVersion: tuned.openshift.io/v1
+kind: Tuned
+metadata:
+  name: hugepages
+  namespace: openshift-cluster-node-tuning-operator
+  uid: 00000000-0000-4000-8000-000000000004
+  generation: 1
+spec:
+  profile:
+    - name: hugepages
+      data: |
+        [bootloader]
+        cmdline_hugepages=hugepagesz=2M hugepages=512
+  recommend:
+    - profile: hugepages
+      priority: 30
+      machineConfigLabels:
+        machineconfiguration.openshift.io/role: realtime
+status:
+  conditions:
+    - { type: Valid, status: 'True', reason: AsExpected }

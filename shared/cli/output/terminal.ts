@@ -13,7 +13,7 @@ export interface Stream {
 export type Environment = Record<string, string | undefined>;
 
 const GAP = '  ';
-/** With less room than this, a table's last column goes on a line of its own. */
+/** With less room than this, a long text starts on a line of its own. */
 const NARROWEST_COLUMN = 32;
 /** Control characters, and those that reorder text. */
 const UNSAFE = /[\p{Cc}\p{Bidi_Control}]/gu;
@@ -41,15 +41,22 @@ export class Terminal {
   }
 
   line(...parts: Text[]): void {
-    const paint = (part: Text) => (typeof part === 'string' ? plain(part) : this.#colours[part.style](plain(part)));
+    const paint = (part: Text) =>
+      typeof part === 'string' || !part.text ? plain(part) : this.#colours[part.style](plain(part));
     this.stream.write(`${parts.map(paint).join('').trimEnd()}\n`);
   }
 
   /** Wraps `body` under its own first character. */
   hanging(lead: Text[], body: Text): void {
-    const indent = lead.map(plain).join('').length;
-    wrap(plain(body), this.width - indent).forEach((text, index) => {
-      this.line(...(index ? [' '.repeat(indent)] : lead), restyled(body, text));
+    const leadWidth = lead.map(plain).join('').length;
+    const room = this.width - leadWidth;
+    if (room < NARROWEST_COLUMN && plain(body).length > room && lead.some((part) => plain(part).trim())) {
+      this.line(...lead);
+      this.hanging([' '.repeat(lead.map(plain).join('').search(/\S/) + GAP.length)], body);
+      return;
+    }
+    wrap(plain(body), room).forEach((text, index) => {
+      this.line(...(index ? [' '.repeat(leadWidth)] : lead), restyled(body, text));
     });
   }
 
@@ -59,14 +66,10 @@ export class Terminal {
     for (const row of rows) {
       row.slice(0, -1).forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, plain(cell).length)));
     }
-    const room = widths.reduce((left, width) => left - width - GAP.length, this.width - indent.length);
     for (const row of rows) {
       const padding = (cell: Text, column: number) => ' '.repeat((widths[column] ?? 0) - plain(cell).length) + GAP;
       const lead = [indent, ...row.slice(0, -1).flatMap((cell, column) => [cell, padding(cell, column)])];
-      const last = row.at(-1) ?? '';
-      const ownLine = room < NARROWEST_COLUMN && plain(last).length > room;
-      if (ownLine) this.line(...lead);
-      this.hanging(ownLine ? [indent + GAP] : lead, last);
+      this.hanging(lead, row.at(-1) ?? '');
     }
   }
 

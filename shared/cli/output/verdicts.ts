@@ -1,6 +1,5 @@
-// A function's verdict, for people and for scripts.
-import type { EventStep, Plan, Subject } from '../../runtime/contract.js';
-import type { Verdict } from '../session/survey.js';
+// A plan, as people read it.
+import type { EventStep, Plan } from '../../runtime/contract.js';
 import { changesOf, type Change } from './changes.js';
 import { bar } from './progress.js';
 import { styled, type Style, type Terminal, type Text } from './terminal.js';
@@ -11,10 +10,14 @@ const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cya
 
 export const isHeld = ({ hold }: Plan): boolean => hold !== undefined && !hold.ends;
 
+/** Held, at fault, or undecided for want of Redis. */
+export const isWaiting = (plan: Plan): boolean =>
+  isHeld(plan) || Boolean(plan.warn) || plan.reason === 'RedisUnavailable';
+
 export const subjectOf = ({ subject, key }: Plan): string => (subject ? objectName(subject) : key);
 
 export const reasonOf = (plan: Plan): Text =>
-  styled(plan.warn ? 'red' : isHeld(plan) ? 'yellow' : 'green', plan.reason);
+  styled(plan.warn ? 'red' : isWaiting(plan) ? 'yellow' : 'green', plan.reason);
 
 export function progressOf({ progress }: Plan): Text | undefined {
   if (!progress) return undefined;
@@ -22,9 +25,9 @@ export function progressOf({ progress }: Plan): Text | undefined {
   return styled(done < total ? 'cyan' : 'green', `${bar(done, total)} ${done}/${total} ${of}`);
 }
 
-const eventsOf = (plan: Plan): EventStep[] => (plan.steps ?? []).filter((step) => step.do === 'event');
+export const eventsOf = (plan: Plan): EventStep[] => (plan.steps ?? []).filter((step) => step.do === 'event');
 
-const notesOf = (plan: Plan): string[] =>
+export const notesOf = (plan: Plan): string[] =>
   (plan.steps ?? []).flatMap((step) => (step.do === 'note' ? [step.was.name] : []));
 
 export function printSteps(out: Terminal, plan: Plan, indent: string, full = false): void {
@@ -46,33 +49,3 @@ function printChange(out: Terminal, { write, diff }: Change, indent: string, ful
   const folded = diff.length - shown.length;
   if (folded) out.line(indent, styled('dim', `… ${count(folded, 'more line')}; --full shows all`));
 }
-
-const isoTime = (time: number | undefined) => (time === undefined ? undefined : new Date(time).toJSON());
-
-export const reference = ({ kind: { apiVersion, kind }, target: { metadata } }: Subject) => ({
-  apiVersion,
-  kind,
-  namespace: metadata.namespace,
-  name: metadata.name,
-});
-
-/** Leaves out the steps. */
-export const summaryJson = ({ fn, plan }: Verdict) => ({
-  function: fn,
-  key: plan.key,
-  object: plan.subject && reference(plan.subject),
-  reason: plan.reason,
-  message: plan.message,
-  needsAttention: plan.warn ?? false,
-  held: isHeld(plan),
-  heldSince: isoTime(plan.hold?.since),
-  recheckAt: isoTime(plan.recheckAt),
-  progress: plan.progress,
-});
-
-export const verdictJson = (verdict: Verdict) => ({
-  ...summaryJson(verdict),
-  changes: changesOf(verdict.plan).map(({ write, diff }) => ({ write, diff: diff.join('\n') })),
-  redisUpdates: notesOf(verdict.plan),
-  events: eventsOf(verdict.plan).map(({ type, reason, message }) => ({ type, reason, message })),
-});

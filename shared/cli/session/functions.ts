@@ -57,7 +57,7 @@ export function lineup(definitions: FunctionDefinition[], settings: Settings): L
     },
   }));
   return {
-    running: enabledFunctions(lenient, settings).filter(({ decide }) => decide !== INERT.decide),
+    running: enabledFunctions(lenient, settings).filter(({ access }) => access !== INERT.access),
     chosen: settings.list('FUNCTIONS').length > 0 || definitions.some(({ name }) => settings.flag(enableSetting(name))),
     stopped: [...stopped.values()],
   };

@@ -19,7 +19,7 @@ export function noteReader(cli: Invocation, namespace: string): NoteReader {
 
   return async <T>(name: string) => {
     const note = url ? await (notes ??= open(url)).read<T>(name) : undefined;
-    if (!note) cli.remarks.note(`Redis was not read (${cause}), so what depends on it is left undecided.`);
+    if (!note) cli.remarks.note(`Redis was not read (${cause}), so whatever depends on it is left undecided.`);
     return note;
   };
 }

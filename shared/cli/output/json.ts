@@ -1,0 +1,36 @@
+// What `-o json` says of a verdict. Scripts depend on these names.
+import type { Subject } from '../../runtime/contract.js';
+import type { Verdict } from '../session/survey.js';
+import { changesOf } from './changes.js';
+import { eventsOf, notesOf } from './verdicts.js';
+
+const isoTime = (time: number | undefined) => (time === undefined ? undefined : new Date(time).toJSON());
+
+export const reference = ({ kind: { apiVersion, kind }, target: { metadata } }: Subject) => ({
+  apiVersion,
+  kind,
+  namespace: metadata.namespace,
+  name: metadata.name,
+});
+
+/** Leaves out the steps. */
+export const summaryJson = ({ fn, plan }: Verdict) => ({
+  function: fn,
+  key: plan.key,
+  object: plan.subject && reference(plan.subject),
+  reason: plan.reason,
+  message: plan.message,
+  needsAttention: plan.warn ?? false,
+  held: plan.hold !== undefined,
+  holdEnds: plan.hold?.ends ?? false,
+  heldSince: isoTime(plan.hold?.since),
+  recheckAt: isoTime(plan.recheckAt),
+  progress: plan.progress,
+});
+
+export const verdictJson = (verdict: Verdict) => ({
+  ...summaryJson(verdict),
+  changes: changesOf(verdict.plan).map(({ write, diff }) => ({ write, diff: diff.join('\n') })),
+  redisUpdates: notesOf(verdict.plan),
+  events: eventsOf(verdict.plan).map(({ type, reason, message }) => ({ type, reason, message })),
+});

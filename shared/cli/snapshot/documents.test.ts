@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { NODE, POD } from '../../kube/kinds.js';
+import { BrokenFile, decodeText, parseDocuments } from './documents.js';
+import { objectsIn } from './objects.js';
+
+const read = (content: string | Buffer) =>
+  objectsIn('f', parseDocuments('f', decodeText('f', Buffer.from(content))), [NODE, POD]).map(({ target }) => target);
+
+const node = (metadata: string) => `apiVersion: v1\nkind: Node\nmetadata: ${metadata}\n`;
+const levels = (count: number, line: (level: number) => string) => Array.from({ length: count }, (_, n) => line(n)).join('\n');
+const ALIAS_BOMB = `a0: &a0 [x]\n${levels(30, (n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`).join()}]`)}`;
+
+test.each<[string, string | Buffer, RegExp]>([
+  ['bad indentation', 'a:\n  b: 1\n c: 2\n', /^f:3: not valid YAML/],
+  ['a tab', 'a:\n\tb: 1\n', /^f:2: not valid YAML: tab/],
+  ['dumps joined without ---', node('{name: a}') + node('{name: b}'), /^f:4: a key is repeated; .* put ---/],
+  ['JSON with a comma missing', '{\n"a": 1\n"b": 2}', /^f:3: not valid JSON/],
+  ['JSON with a bare word', '{\n"a": 1,\n"b": hunter2,\n"c": 3\n}', /^f:3: not valid JSON$/],
+  ['JSON cut short', '{\n"a": [\n', /^f:[23]: not valid JSON/],
+  ['a fault in the third of several JSON values', '{"a":1}\n{"a":2}\n{"a":,}', /^f:3: not valid JSON/],
+  ['YAML that is broken after a JSON value', '{"a":\n1}\n---\na: [\n', /^f:5: not valid YAML/],
+  ['deep JSON', '{"a":'.repeat(1e6), /^f:1: nested over 100 deep$/],
+  ['deep YAML', '['.repeat(1e6), /^f:1: nested over 100 deep$/],
+  ['an alias that holds itself', 'a: &a [*a]', /^f: nested over 100 deep$/],
+  ['aliases that multiply', ALIAS_BOMB, /^f: its aliases expand to over 1000000 values$/],
+  ['an archive', Buffer.from('1f8b0800', 'hex'), /^f: this is an archive; unpack it first$/],
+  ['a label that is not text', node('{name: a, labels: {gpu: true}}'), /^f: Node a: metadata.labels.gpu must be text/],
+  ['labels that are a list', node('{name: a, labels: [x]}'), /^f: Node a: metadata.labels must be a map$/],
+  ['no name', node('{}'), /^f: Node #1: metadata.name is missing$/],
+  ['no apiVersion', 'kind: Node\nmetadata: {name: a}', /^f: Node a: apiVersion is missing$/],
+])('names the fault: %s', (_name, content, message) => {
+  expect(() => read(content)).toThrow(message);
+});
+
+test('reads as the API server would: times stay text, nulls go, a pod gets a namespace and a node none', () => {
+  const text = `
+apiVersion: v1
+kind: Pod
+metadata: {name: p, creationTimestamp: 2030-05-01T12:00:00Z, labels: null}
+---
+${node('{<<: {name: n}, namespace: x}')}`;
+  expect(read(text).map(({ metadata }) => metadata)).toEqual([
+    { name: 'p', namespace: 'default', creationTimestamp: '2030-05-01T12:00:00Z' },
+    { name: 'n' },
+  ]);
+});
+
+test('passes over what is not ours: other kinds, a namesake in another group, scalars', () => {
+  expect(read('kind: Widget\n---\napiVersion: config.openshift.io/v1\nkind: Node\n---\n3\n---\n')).toEqual([]);
+});
+
+test('garbage gives objects or an error that names the file', () => {
+  const pieces = ['{', '}', '[', ']', '"', ':', ': ', ',', '\n', '  ', '- ', '---\n', '&a ', '*a', '<<', '!!', '\\', '\0'];
+  const words = ['kind: Node', 'apiVersion: v1', '"kind"', '"NodeList"', 'items', 'metadata', 'name', '__proto__', 'null'];
+  const garbage = fc.oneof(
+    fc.string({ unit: fc.constantFrom(...pieces, ...words), maxLength: 40 }),
+    fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+    fc.jsonValue().map((metadata) => JSON.stringify({ apiVersion: 'v1', kind: 'Node', metadata })),
+  );
+  const property = fc.property(garbage, (content) => {
+    try {
+      return read(content).every(({ metadata }) => typeof metadata.name === 'string');
+    } catch (error) {
+      return error instanceof BrokenFile;
+    }
+  });
+  fc.assert(property, { seed: 6, numRuns: 3000 });
+});

@@ -1,0 +1,53 @@
+// Two ways to run the command: in this process, which is quick, and as the bundle that users get.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { functions } from '../../functions/list.js';
+import type { Environment } from '../../shared/cli/output/terminal.js';
+import type { Product } from '../../shared/cli/product.js';
+import { run } from '../../shared/cli/program.js';
+import type { Json } from '../sandbox/cluster.js';
+import { PROJECT } from '../sandbox/workspace.js';
+
+export const BUNDLE = path.join(PROJECT, 'dist/cli.cjs');
+export const EXAMPLE = path.join(PROJECT, 'eventing/examples/snapshot');
+
+export interface Result {
+  code: number;
+  out: string;
+  err: string;
+  /** What `-o json` printed. */
+  readonly json: Json;
+}
+
+const result = (code: number, out: string, err: string): Result =>
+  Object.defineProperty({ code, out, err } as Result, 'json', { get: () => JSON.parse(out || JSON.stringify(err)) });
+
+interface Given {
+  env?: Environment;
+  stdin?: string | Buffer | Iterable<Buffer>;
+  /** Makes standard output a terminal this wide. */
+  columns?: number;
+}
+
+/** For snapshots only: it knows nothing that `doctor` needs, and has no cluster. */
+export async function offline(args: string[], { env, stdin = '', columns }: Given = {}): Promise<Result> {
+  let [out, err] = ['', ''];
+  const code = await run({ version: '0', functions } as Product, args, {
+    env: { KUBECONFIG: path.join(EXAMPLE, 'no-kubeconfig'), ...env },
+    stdin: Readable.from(typeof stdin === 'string' ? Buffer.from(stdin) : stdin),
+    stdout: { write: (more) => (out += more), isTTY: columns !== undefined, columns },
+    stderr: { write: (more) => (err += more) },
+  });
+  return result(code, out, err);
+}
+
+/** With no environment but `env`. `line` is split at spaces. */
+export async function bundled(line: string, env: Environment, stdin = ''): Promise<Result> {
+  const child = spawn(process.execPath, [BUNDLE, ...line.split(' ')], { env });
+  child.stdin.end(stdin);
+  const [out, err, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return result(code, out, err);
+}
