@@ -43,7 +43,9 @@ test('a later file tries out an edit', async () => {
 test('status lists holds with their times, and rollouts with their progress', async () => {
   const { code, out } = await sluice('status');
   expect(code).toBe(0);
-  expect(out).toMatch(/^node\/edge-1 +static-pod-gate +1m40s +in 10s +Waiting +Missing: kube-system\/keepalived-edge-1$/m);
+  expect(out).toMatch(
+    /^node\/edge-1 +static-pod-gate +1m40s +in 10s +Waiting +Missing: kube-system\/keepalived-edge-1$/m,
+  );
   expect(out).toMatch(/^machineconfigpool\/worker +update-taint +█{6}░{14} 1\/3 nodes$/m);
 });
 
@@ -93,12 +95,15 @@ test.each([
   expect(await offline(['plan', '-f', `${EXAMPLE}/rollout.yaml`], { env })).toEqual({
     code,
     out: expect.stringContaining('patch Node worker-2'),
-    err: expect.stringContaining(`${level}: Left out tuned-profile, bootcmdline, performance-profile: RELEASE_VERSION is`),
+    err: expect.stringContaining(
+      `${level}: Left out tuned-profile, bootcmdline, performance-profile: RELEASE_VERSION is`,
+    ),
   });
 });
 
 test('an object that no API server would hold fails its function alone, with no stack trace', async () => {
-  const stdin = 'apiVersion: v1\nkind: Pod\nmetadata: {name: report, namespace: shop, labels: {multiarch.openshift.io/scheduling-gate: gated}}';
+  const stdin =
+    'apiVersion: v1\nkind: Pod\nmetadata: {name: report, namespace: shop, labels: {multiarch.openshift.io/scheduling-gate: gated}}';
   const { code, out, err } = await sluice('plan -f -', { stdin: stdin.replace('report', 'no-spec') });
   expect([code, /\n +at /.test(err)]).toEqual([1, false]);
   expect(err).toContain('error: pod-placement could not decide');
@@ -117,11 +122,18 @@ test.each([
   ['status', 1, 'no-kubeconfig does not exist'],
   ['explain node/absent -f eventing/examples/snapshot', 1, 'there is no Node absent'],
 ])('"sluice %s" exits with %d', async (line, code, message) => {
-  expect(await offline(line.split(' ').filter(Boolean))).toEqual({ code, out: '', err: expect.stringContaining(message) });
+  expect(await offline(line.split(' ').filter(Boolean))).toEqual({
+    code,
+    out: '',
+    err: expect.stringContaining(message),
+  });
 });
 
-test.each(['serve', 'send', 'explain', 'plan', 'status', 'doctor', 'release'])('%s --help has examples', async (name) => {
-  const { code, out } = await offline([name, '--help']);
-  expect(code).toBe(0);
-  expect(out.split('Examples:')[1]).toContain(`sluice ${name}`);
-});
+test.each(['serve', 'send', 'explain', 'plan', 'status', 'doctor', 'release'])(
+  '%s --help has examples',
+  async (name) => {
+    const { code, out } = await offline([name, '--help']);
+    expect(code).toBe(0);
+    expect(out.split('Examples:')[1]).toContain(`sluice ${name}`);
+  },
+);

@@ -35,7 +35,11 @@ const windows = (text: string) => text.replaceAll('\n', '\r\n');
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 const typedList = (kind: string) => {
   const items = objects.filter((object) => object.kind === kind);
-  return { apiVersion: items[0].apiVersion, kind: `${kind}List`, items: items.map(({ apiVersion, kind, ...rest }) => rest) };
+  return {
+    apiVersion: items[0].apiVersion,
+    kind: `${kind}List`,
+    items: items.map(({ apiVersion, kind, ...rest }) => rest),
+  };
 };
 const typedLists = [...new Set<string>(objects.map(({ kind }) => kind))].map(typedList);
 
@@ -72,13 +76,22 @@ test('a must-gather tree, with each object twice and files that are no manifests
     return [`image-sha256-1/${scope}/${object.kind}/${name}.yaml`, `---\n${stringify(object)}`];
   });
   const lists = typedLists.map((each) => [`image-sha256-1/lists/${each.kind}.YML`, stringify(each)]);
-  const others = { timestamp: 'today', 'pods/current.log': '{[', 'etcd/members.json': '[1]', '._nodes.yaml': '\0\u0005' };
+  const others = {
+    timestamp: 'today',
+    'pods/current.log': '{[',
+    'etcd/members.json': '[1]',
+    '._nodes.yaml': '\0\u0005',
+  };
   expect(await plan(folderOf({ ...Object.fromEntries([...single, ...lists]), ...others }))).toEqual(expected);
 });
 
 test('a broken file in a folder stops the plan if it may hold our objects, and is only named if not', async () => {
   const unrelated = await plan(folderOf({ 'all.yaml': stream, 'chart.yaml': 'a: 1\nb: [\n' }));
-  expect(unrelated).toMatchObject({ code: 0, out: expected.out, err: expect.stringMatching(/Skipped \S+chart.yaml:3:/) });
+  expect(unrelated).toMatchObject({
+    code: 0,
+    out: expected.out,
+    err: expect.stringMatching(/Skipped \S+chart.yaml:3:/),
+  });
 
   const ours = await plan(folderOf({ 'all.yaml': stream, 'node.yaml': 'kind: Node\nmetadata:\n  name: a\n uid: b\n' }));
   expect(ours).toEqual({ code: 1, out: '', err: expect.stringMatching(/^error: \S+node.yaml:4: not valid YAML.*\n$/) });

@@ -37,8 +37,16 @@ test.each<[string, Step[], string[][]]>([
       ["- x: '5'", "+ x: '6'"],
     ],
   ],
-  ['a create adds all', [{ do: 'create', kind: CONFIG_MAP, target: { metadata: { name: 'b' } } }], [['+metadata:', '+ name: b']]],
-  ['a delete removes all', [{ do: 'delete', kind: CONFIG_MAP, target: { metadata: { name: 'b' } } }], [['-metadata:', '- name: b']]],
+  [
+    'a create adds all',
+    [{ do: 'create', kind: CONFIG_MAP, target: { metadata: { name: 'b' } } }],
+    [['+metadata:', '+ name: b']],
+  ],
+  [
+    'a delete removes all',
+    [{ do: 'delete', kind: CONFIG_MAP, target: { metadata: { name: 'b' } } }],
+    [['-metadata:', '- name: b']],
+  ],
   ['an Event is no change', [{ do: 'event', ...subject, type: 'Normal', reason: 'R', message: '' }], []],
 ])('%s', (_name, steps, expected) => {
   expect(changed(...steps)).toEqual(expected);

@@ -40,7 +40,10 @@ test.each([
   [
     'keeps a row on one line when piped',
     {},
-    ['node/a     Waiting  the first of two static pods has yet to be seen by the scheduler', 'node/long  Done     seen'],
+    [
+      'node/a     Waiting  the first of two static pods has yet to be seen by the scheduler',
+      'node/long  Done     seen',
+    ],
   ],
   [
     'wraps the last column under itself',
@@ -54,7 +57,12 @@ test.each([
   [
     'moves it below where there is no room',
     { isTTY: true, columns: 44 },
-    ['node/a     Waiting', '  the first of two static pods has yet to be', '  seen by the scheduler', 'node/long  Done     seen'],
+    [
+      'node/a     Waiting',
+      '  the first of two static pods has yet to be',
+      '  seen by the scheduler',
+      'node/long  Done     seen',
+    ],
   ],
 ])('a table %s', (_name, stream, lines) => {
   expect(printed((out) => out.table(ROWS), stream)).toBe(`${lines.join('\n')}\n`);

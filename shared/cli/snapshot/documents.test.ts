@@ -8,7 +8,8 @@ const read = (content: string | Buffer) =>
   objectsIn('f', parseDocuments('f', decodeText('f', Buffer.from(content))), [NODE, POD]).map(({ target }) => target);
 
 const node = (metadata: string) => `apiVersion: v1\nkind: Node\nmetadata: ${metadata}\n`;
-const levels = (count: number, line: (level: number) => string) => Array.from({ length: count }, (_, n) => line(n)).join('\n');
+const levels = (count: number, line: (level: number) => string) =>
+  Array.from({ length: count }, (_, n) => line(n)).join('\n');
 const ALIAS_BOMB = `a0: &a0 [x]\n${levels(30, (n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`).join()}]`)}`;
 
 test.each<[string, string | Buffer, RegExp]>([
@@ -51,8 +52,37 @@ test('passes over what is not ours: other kinds, a namesake in another group, sc
 });
 
 test('garbage gives objects or an error that names the file', () => {
-  const pieces = ['{', '}', '[', ']', '"', ':', ': ', ',', '\n', '  ', '- ', '---\n', '&a ', '*a', '<<', '!!', '\\', '\0'];
-  const words = ['kind: Node', 'apiVersion: v1', '"kind"', '"NodeList"', 'items', 'metadata', 'name', '__proto__', 'null'];
+  const pieces = [
+    '{',
+    '}',
+    '[',
+    ']',
+    '"',
+    ':',
+    ': ',
+    ',',
+    '\n',
+    '  ',
+    '- ',
+    '---\n',
+    '&a ',
+    '*a',
+    '<<',
+    '!!',
+    '\\',
+    '\0',
+  ];
+  const words = [
+    'kind: Node',
+    'apiVersion: v1',
+    '"kind"',
+    '"NodeList"',
+    'items',
+    'metadata',
+    'name',
+    '__proto__',
+    'null',
+  ];
   const garbage = fc.oneof(
     fc.string({ unit: fc.constantFrom(...pieces, ...words), maxLength: 40 }),
     fc.uint8Array().map((bytes) => Buffer.from(bytes)),

@@ -6,7 +6,9 @@ import { isRecord } from '../../runtime/json-body.js';
 import { BrokenFile } from './documents.js';
 
 const TEXT = v.string('must be text, in quotes if it looks like a number or a boolean');
-const TEXTS = v.optional(v.record(v.string(), TEXT, 'must be a map'));
+/** To valibot a list is an object too. */
+const MAP = v.custom<Record<string, unknown>>(isRecord, 'must be a map');
+const TEXTS = v.optional(v.pipe(MAP, v.record(v.string(), TEXT)));
 const fields = <Entries extends v.ObjectEntries>(entries: Entries) =>
   v.looseObject(entries, ({ input }) => (input === undefined ? 'is missing' : 'must be a map'));
 

@@ -8,7 +8,11 @@ const pod = (namespace: string, name: string, nodeName?: string, labels = {}) =>
   kind: POD,
   target: { metadata: { namespace, name, labels }, spec: { nodeName } },
 });
-const reader = new SnapshotReader([pod('b', 'three', 'n1'), pod('a', 'two', undefined, { x: '1' }), pod('a', 'one', 'n1')]);
+const reader = new SnapshotReader([
+  pod('b', 'three', 'n1'),
+  pod('a', 'two', undefined, { x: '1' }),
+  pod('a', 'one', 'n1'),
+]);
 
 test.each<[Query, string[]]>([
   [{}, ['one', 'two', 'three']],
