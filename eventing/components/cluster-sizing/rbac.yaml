@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-cluster-sizing-read
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 rules:
   - apiGroups: [hypershift.openshift.io]
     resources: [hostedclusters, hostedcontrolplanes]
@@ -18,6 +20,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-cluster-sizing-read
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -32,6 +36,7 @@ kind: ClusterRole
 metadata:
   name: sluice-cluster-sizing-write
   labels:
+    kube-sluice.dev/function: cluster-sizing
     kube-sluice.dev/access: write
 rules:
   - apiGroups: [hypershift.openshift.io]
@@ -49,6 +54,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-cluster-sizing-write
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -62,6 +69,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-cluster-sizing-sources
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 rules:
   - apiGroups: [hypershift.openshift.io]
     resources: [hostedclusters, hostedcontrolplanes, nodepools]
@@ -74,6 +83,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-cluster-sizing-sources
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

@@ -4,6 +4,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-cluster-sizing-hostedclusters
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 spec:
   serviceAccountName: sluice-sources
   mode: Reference
@@ -25,6 +27,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-cluster-sizing-nodepools
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 spec:
   serviceAccountName: sluice-sources
   mode: Resource
@@ -44,6 +48,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-cluster-sizing-clustersizingconfigurations
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: cluster-sizing
 spec:
   serviceAccountName: sluice-sources
   mode: Reference

@@ -4,6 +4,8 @@ kind: Role
 metadata:
   name: sluice-pod-placement-openshift-read
   namespace: openshift-config
+  labels:
+    kube-sluice.dev/function: pod-placement
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -14,6 +16,8 @@ kind: RoleBinding
 metadata:
   name: sluice-pod-placement-openshift-read
   namespace: openshift-config
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -27,6 +31,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-pod-placement-openshift-read
+  labels:
+    kube-sluice.dev/function: pod-placement
 rules:
   - apiGroups: [config.openshift.io]
     resources: [images]
@@ -40,6 +46,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-pod-placement-openshift-read
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -54,6 +62,7 @@ kind: ClusterRole
 metadata:
   name: sluice-pod-placement-openshift-write
   labels:
+    kube-sluice.dev/function: pod-placement
     kube-sluice.dev/access: write
 rules:
   - apiGroups: [security.openshift.io]
@@ -64,6 +73,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-pod-placement-openshift-write
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

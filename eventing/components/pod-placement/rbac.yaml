@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-pod-placement-read
+  labels:
+    kube-sluice.dev/function: pod-placement
 rules:
   - apiGroups: ['']
     resources: [pods]
@@ -22,6 +24,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-pod-placement-read
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -36,6 +40,8 @@ kind: Role
 metadata:
   name: sluice-pod-placement-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: pod-placement
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -46,6 +52,8 @@ kind: RoleBinding
 metadata:
   name: sluice-pod-placement-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -60,6 +68,7 @@ kind: ClusterRole
 metadata:
   name: sluice-pod-placement-write
   labels:
+    kube-sluice.dev/function: pod-placement
     kube-sluice.dev/access: write
 rules:
   - apiGroups: ['']
@@ -73,6 +82,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-pod-placement-write
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -86,6 +97,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-pod-placement-sources
+  labels:
+    kube-sluice.dev/function: pod-placement
 rules:
   - apiGroups: ['']
     resources: [namespaces, pods]
@@ -95,6 +108,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-pod-placement-sources
+  labels:
+    kube-sluice.dev/function: pod-placement
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

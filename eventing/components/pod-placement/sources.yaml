@@ -4,6 +4,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-pod-placement-pods
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: pod-placement
 spec:
   serviceAccountName: sluice-sources
   mode: Reference
@@ -28,6 +30,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-pod-placement-namespaces
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: pod-placement
 spec:
   serviceAccountName: sluice-sources
   mode: Reference

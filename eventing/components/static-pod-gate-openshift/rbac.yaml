@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-static-pod-gate-openshift-read
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 rules:
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigs]
@@ -12,6 +14,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-static-pod-gate-openshift-read
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

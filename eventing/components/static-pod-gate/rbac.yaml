@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-static-pod-gate-read
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 rules:
   - apiGroups: ['']
     resources: [nodes]
@@ -15,6 +17,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-static-pod-gate-read
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -29,6 +33,8 @@ kind: Role
 metadata:
   name: sluice-static-pod-gate-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -40,6 +46,8 @@ kind: RoleBinding
 metadata:
   name: sluice-static-pod-gate-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -54,6 +62,7 @@ kind: ClusterRole
 metadata:
   name: sluice-static-pod-gate-write
   labels:
+    kube-sluice.dev/function: static-pod-gate
     kube-sluice.dev/access: write
 rules:
   - apiGroups: ['']
@@ -67,6 +76,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-static-pod-gate-write
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -80,6 +91,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-static-pod-gate-sources
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 rules:
   - apiGroups: ['']
     resources: [nodes, pods]
@@ -89,6 +102,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-static-pod-gate-sources
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -103,6 +118,8 @@ kind: Role
 metadata:
   name: sluice-static-pod-gate-sources
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -113,6 +130,8 @@ kind: RoleBinding
 metadata:
   name: sluice-static-pod-gate-sources
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

@@ -4,6 +4,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-static-pod-gate-nodes
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 spec:
   serviceAccountName: sluice-sources
   mode: Reference
@@ -28,6 +30,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-static-pod-gate-pods
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: static-pod-gate
 spec:
   serviceAccountName: sluice-sources
   mode: Resource

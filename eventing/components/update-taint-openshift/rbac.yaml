@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-update-taint-openshift-read
+  labels:
+    kube-sluice.dev/function: update-taint
 rules:
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigpools, machineosbuilds, machineosconfigs]
@@ -12,6 +14,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-update-taint-openshift-read
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -25,6 +29,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-update-taint-openshift-sources
+  labels:
+    kube-sluice.dev/function: update-taint
 rules:
   - apiGroups: [machineconfiguration.openshift.io]
     resources: [machineconfigpools, machineosbuilds, machineosconfigs]
@@ -34,6 +40,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-update-taint-openshift-sources
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

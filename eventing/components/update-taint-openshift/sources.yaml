@@ -4,6 +4,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-update-taint-openshift-machineconfigpools
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: update-taint
 spec:
   serviceAccountName: sluice-sources
   mode: Reference

@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-update-taint-read
+  labels:
+    kube-sluice.dev/function: update-taint
 rules:
   - apiGroups: ['']
     resources: [nodes]
@@ -12,6 +14,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-update-taint-read
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -26,6 +30,8 @@ kind: Role
 metadata:
   name: sluice-update-taint-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: update-taint
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -36,6 +42,8 @@ kind: RoleBinding
 metadata:
   name: sluice-update-taint-read
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -50,6 +58,7 @@ kind: ClusterRole
 metadata:
   name: sluice-update-taint-write
   labels:
+    kube-sluice.dev/function: update-taint
     kube-sluice.dev/access: write
 rules:
   - apiGroups: ['']
@@ -63,6 +72,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-update-taint-write
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -77,6 +88,8 @@ kind: Role
 metadata:
   name: sluice-update-taint-sources
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: update-taint
 rules:
   - apiGroups: ['']
     resources: [configmaps]
@@ -87,6 +100,8 @@ kind: RoleBinding
 metadata:
   name: sluice-update-taint-sources
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: update-taint
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role

@@ -3,6 +3,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluice-watch-all-nodes-sources
+  labels:
+    kube-sluice.dev/function: watch-all-nodes
 rules:
   - apiGroups: ['']
     resources: [nodes]
@@ -12,6 +14,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluice-watch-all-nodes-sources
+  labels:
+    kube-sluice.dev/function: watch-all-nodes
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

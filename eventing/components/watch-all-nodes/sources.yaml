@@ -4,6 +4,8 @@ kind: ApiServerSource
 metadata:
   name: sluice-watch-all-nodes-nodes
   namespace: sluice-system
+  labels:
+    kube-sluice.dev/function: watch-all-nodes
 spec:
   serviceAccountName: sluice-sources
   mode: Reference
