@@ -4,6 +4,9 @@ export class ImageError extends Error {}
 /** Asking again may help: the network, a timeout, a 429 or a 5xx. */
 export class PassingError extends ImageError {}
 
+/** The host has a bad certificate, or does not speak TLS. */
+export class TlsError extends ImageError {}
+
 /** A 4xx, which another login might not get. */
 export class RefusedError extends ImageError {}
 

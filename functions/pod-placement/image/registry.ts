@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
 import { parseChallenge, type Challenge } from './challenge.js';
 import { hasDigest, parseJson } from './documents.js';
-import { ImageError, mostHopeful, PassingError, RefusedError } from './failure.js';
+import { ImageError, mostHopeful, PassingError, RefusedError, TlsError } from './failure.js';
 import type { Login } from './logins.js';
 import { DOCKER_HUB, DOCKER_HUB_API, isDigest } from './reference.js';
 import { MIB, Transport, type Answer, type Get, type TransportSettings, type Visit } from './transport.js';
@@ -86,6 +86,7 @@ export class RegistryClient {
         else this.#plain.delete(host);
         return exchange;
       } catch (error) {
+        if (!(error instanceof PassingError || error instanceof TlsError)) throw error;
         errors.push(error);
       }
     }

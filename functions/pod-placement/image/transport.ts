@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Connections, type NetworkSettings } from './connections.js';
-import { ImageError, PassingError } from './failure.js';
+import { ImageError, PassingError, TlsError } from './failure.js';
 import { canonicalHost } from './reference.js';
 import { isListed, type RegistryRules, type Route } from './routes.js';
 
@@ -139,5 +139,5 @@ function exchange(options: https.RequestOptions, get: Get, timeoutMs: number): P
 function networkError(host: string, error: unknown): ImageError {
   const { code = 'connection failed' } = error as NodeJS.ErrnoException;
   if (!TLS_FAULT.test(code)) return new PassingError(`${host} cannot be reached: ${code}`);
-  return new ImageError(`${host} has no trusted TLS certificate: ${code}`);
+  return new TlsError(`${host} has no trusted TLS certificate: ${code}`);
 }

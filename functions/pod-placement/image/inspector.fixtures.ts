@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import type { World } from '../../../shared/runtime/contract.js';
+import { rulesWith, secretWith } from '../placement.fixtures.js';
+import { Inspector } from './inspector.js';
+import { keyringOf } from './logins.js';
+import { TLS } from './registry.fixtures.js';
+import type { RegistryRules } from './routes.js';
+import type { TransportSettings } from './transport.js';
+
+interface Asker {
+  fresh?: boolean;
+  os?: string;
+  /** One secret each. */
+  logins?: Record<string, string>[];
+  rules?: Partial<RegistryRules>;
+  memo?: World['memo'];
+}
+
+/** Shares flights and keeps successes, as the runtime's does. */
+function memoInMemory(): World['memo'] {
+  const results = new Map<string, Promise<unknown>>();
+  return <T>(key: string, ttlMs: number, load: () => Promise<T>) => {
+    const result = results.get(key) ?? load();
+    results.set(key, result);
+    result.then(
+      () => ttlMs || results.delete(key),
+      () => results.delete(key),
+    );
+    return result as Promise<T>;
+  };
+}
+
+/** One process's inspector. It gives the architectures, or the error after `final:`, `retry:` or `unseen:`. */
+export function inspecting(settings: Partial<TransportSettings> = {}) {
+  const inspector = new Inspector({ allowLoopback: true, proxyFor: () => '', requestMs: 30_000, ...settings });
+  const shared = memoInMemory();
+  return async (name: string, { fresh = false, os = 'linux', logins = [], rules, memo = shared }: Asker = {}) => {
+    const finding = await inspector.inspect(
+      { name, fresh },
+      {
+        pod: randomUUID(),
+        os,
+        keyring: keyringOf(logins.map(secretWith)),
+        rules: rulesWith({ authorities: new Map([['*', TLS.cert]]), ...rules }),
+        memo,
+      },
+    );
+    if ('architectures' in finding) return finding.architectures.toSorted().join();
+    if ('unseen' in finding) return `unseen: ${finding.unseen}`;
+    return `${finding.failure.retryAt ? 'retry' : 'final'}: ${finding.failure.error}`;
+  };
+}

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { PassingError, RefusedError } from './failure.js';
+import { Retries } from './retries.js';
+
+const DOWN = new PassingError('down');
+
+test('pauses for 0.5, 1, 2 and 4 s, and ends at the fifth failure', () => {
+  const retries = new Retries();
+  const failures = Array.from({ length: 6 }, () => retries.failed('image', DOWN, 0));
+  expect(failures.map(({ retryAt }) => retryAt)).toEqual([500, 1000, 2000, 4000, undefined, 500]);
+  expect(failures.map(({ attempts }) => attempts)).toEqual([1, 2, 3, 4, 5, 1]);
+});
+
+test('during a pause the last failure stands, for every pod of that image', () => {
+  const retries = new Retries();
+  const failure = retries.failed('image', DOWN, 0);
+  expect(retries.standing('image', 'any', 499)).toBe(failure);
+  expect([retries.standing('image', 'any', 500), retries.standing('other', 'any', 0)]).toEqual([undefined, undefined]);
+});
+
+test('the end binds the pods that waited, and no later one', () => {
+  const retries = new Retries();
+  retries.failed('image', DOWN, 0);
+  retries.follow('image', 'waiting');
+  retries.failed('image', new RefusedError('gone'), 500);
+  expect(retries.standing('image', 'waiting', 501)).toEqual({ error: 'gone', attempts: 2, at: 500 });
+  expect(retries.standing('image', 'later', 501)).toBeUndefined();
+});
+
+test('a success clears the count', () => {
+  const retries = new Retries();
+  retries.failed('image', DOWN, 0);
+  retries.succeeded('image');
+  expect(retries.failed('image', DOWN, 0).attempts).toBe(1);
+});

@@ -1,0 +1,160 @@
+// Here every image is barred or malformed, so nothing is dialled. image/inspector.test.ts covers the registries.
+import { describe, expect, test } from 'vitest';
+import { ApiError } from '../../shared/kube/client.js';
+import { Unseen, type World } from '../../shared/runtime/contract.js';
+import { Settings } from '../../shared/runtime/settings.js';
+import { policyFor } from './configs.js';
+import { decide } from './decide.js';
+import { describe as describeSeen } from './describe.js';
+import { ARCH } from './names.js';
+import { observer } from './observe.js';
+import { CREATED, podWith } from './placement.fixtures.js';
+import { imagesOf, osOf } from './pod.js';
+import { Reads } from './reads.js';
+import { readRules } from './registry-rules.js';
+import { readSettings } from './settings.js';
+
+const settingsOf = (env: Record<string, string> = {}) => readSettings(new Settings({ POD_NAMESPACE: 'own', ...env }));
+const named = (name: string, spec: unknown) => ({ metadata: { name }, spec });
+const scoring = (architecture: string, enabled = true) => ({
+  plugins: { nodeAffinityScoring: { enabled, platforms: [{ architecture, weight: 5 }] } },
+});
+
+/** Holds, per kind, its one object or the error that reading it gives. */
+function worldOf(content: Record<string, object>, memo: World['memo'] = (_key, _ttl, load) => load()): World {
+  const get = async ({ kind }: { kind: string }) =>
+    content[kind] instanceof Error ? Promise.reject(content[kind]) : content[kind];
+  return { get, list: async (kind) => [await get(kind)].filter(Boolean), memo } as World;
+}
+
+describe('observing a pod', () => {
+  const blocking = named('cluster', { registrySources: { blockedRegistries: ['registry.invalid'] } });
+  const Pod = podWith({ containers: [{ image: 'registry.invalid/web' }] });
+  const owned = (controller: boolean) => ({
+    ownerReferences: [{ apiVersion: 'apps/v1', kind: 'DaemonSet', name: 'a', uid: 'a', controller }],
+  });
+  const see = (content: Record<string, object>, memo?: World['memo']) =>
+    observer(settingsOf())('shop/web', worldOf({ Image: blocking, ...content }, memo));
+
+  test.each<[string, Record<string, object>, string, string?]>([
+    ['no pod', {}, 'Gone'],
+    ['only the gate of another', { Pod: podWith({ schedulingGates: [{ name: 'other' }] }) }, 'NotGated'],
+    ['a system namespace', { Pod: podWith({}, { namespace: 'kube-system' }) }, 'Exempt'],
+    ['our namespace', { Pod: podWith({}, { namespace: 'own' }) }, 'Exempt'],
+    ['a node name', { Pod: podWith({ nodeName: 'a' }) }, 'Exempt'],
+    [
+      'a control-plane selector',
+      { Pod: podWith({ nodeSelector: { 'node-role.kubernetes.io/master': '' } }) },
+      'Exempt',
+    ],
+    ['a controlling DaemonSet', { Pod: podWith({}, owned(true)) }, 'Exempt'],
+    ['an owning DaemonSet', { Pod: podWith(Pod.spec, owned(false)) }, 'Uninspected', 'blocked'],
+    ['a chosen architecture', { Pod: podWith({ nodeSelector: { [ARCH]: 'arm64' } }) }, 'UserDecided'],
+    ['a bad image name', { Pod: podWith({ containers: [{ image: 'Web' }] }) }, 'Uninspected', 'not an image reference'],
+    [
+      'a malformed config',
+      { Pod, PodPlacementConfig: named('bad', scoring('mips')) },
+      'Uninspected',
+      'PodPlacementConfig-bad is ignored',
+    ],
+    ['configs that time out', { Pod, PodPlacementConfig: new Error('no answer') }, 'ConfigUnreadable', 'no answer'],
+    [
+      'a secret that fails',
+      { Pod, Secret: new ApiError(500, 'no key') },
+      'ConfigUnreadable',
+      'openshift-config/pull-secret',
+    ],
+    [
+      'forbidden registry rules',
+      { Pod, Image: new ApiError(403, 'forbidden') },
+      'Uninspected',
+      'Image cluster cannot be read',
+    ],
+  ])('%s', async (_name, content, reason, words = '') => {
+    expect(decide(await see(content), CREATED)).toMatchObject([{ reason, message: expect.stringContaining(words) }]);
+  });
+
+  test('in the command, a failure is unknown and is described as such', async () => {
+    const seen = await see({ Pod }, () => Promise.reject(new Unseen('no route')));
+    expect(decide(seen, CREATED)[0].reason).toBe('ImageUnknown');
+    expect(describeSeen(seen)).toMatchObject({ 'Image registry.invalid/web': 'unknown: no route', Fallback: 'none' });
+  });
+
+  test('an image that is named twice is inspected once, afresh if either says Always', () => {
+    const spec = {
+      containers: [{ image: 'a', imagePullPolicy: 'Always' }],
+      initContainers: [{ image: 'a' }, { image: 'b' }],
+    };
+    expect(imagesOf(podWith(spec))).toEqual([
+      { name: 'a', fresh: true },
+      { name: 'b', fresh: false },
+    ]);
+  });
+
+  test('the OS comes from the spec, then the node selector', () => {
+    const nodeSelector = { 'kubernetes.io/os': 'windows' };
+    const specs = [{}, { nodeSelector }, { nodeSelector, os: { name: 'linux' } }];
+    expect(specs.map((spec) => osOf(podWith(spec)))).toEqual(['linux', 'windows', 'linux']);
+  });
+});
+
+test('sources go by falling priority, then rising name, then the cluster', () => {
+  const configs = [
+    named('b', { priority: 5, ...scoring('arm64') }),
+    named('a', { priority: 5, labelSelector: {}, ...scoring('arm64') }),
+    named('default', scoring('arm64')),
+    named('top', { priority: 200, labelSelector: { matchLabels: { app: 'web' } }, ...scoring('arm64') }),
+    named('other', { labelSelector: { matchLabels: { app: 'db' } }, ...scoring('arm64') }),
+    named('off', scoring('arm64', false)),
+    named('invalid', { labelSelector: { matchExpressions: [{ key: 'a', operator: 'NotIn' }] }, ...scoring('arm64') }),
+  ];
+  const { sources, faults, fallback } = policyFor(
+    { app: 'web' },
+    configs,
+    named('cluster', { fallbackArchitecture: '', ...scoring('amd64') }),
+  );
+  expect(sources.map(({ name }) => name.replace(/^PodPlacementConfig-/, ''))).toEqual([
+    'top',
+    'a',
+    'b',
+    'default',
+    'ClusterPodPlacementConfig',
+  ]);
+  expect([faults, fallback]).toEqual([
+    [expect.stringMatching(/-invalid is ignored: spec.labelSelector: NotIn .* needs values/)],
+    undefined,
+  ]);
+});
+
+test("registry rules join OpenShift's objects and the settings, and drop what is malformed", async () => {
+  const world = worldOf({
+    Image: named('cluster', { registrySources: { insecureRegistries: ['a.io', 7], blockedRegistries: 'b.io' } }),
+    ImageTagMirrorSet: named('set', { imageTagMirrors: [{ source: 'a.io', mirrors: ['b.io'] }, null] }),
+    ConfigMap: { metadata: { name: 'trust' }, data: { 'a.io..5000': 'ONE', 'bundle.crt': 'ALL' } },
+  });
+  const env = {
+    REGISTRY_INSECURE: 'c.io:5000',
+    REGISTRY_MIRRORS: 'docker.io=d.io/hub',
+    REGISTRY_CA_CONFIGMAP: 'trust',
+  };
+  const own = { source: 'docker.io', mirrors: ['d.io/hub'] };
+  expect(await readRules(new Reads(world), settingsOf(env))).toEqual({
+    digestMirrors: [own],
+    tagMirrors: [{ source: 'a.io', mirrors: ['b.io'] }, own],
+    blocked: [],
+    allowed: [],
+    insecure: ['a.io', 'c.io:5000'],
+    authorities: new Map(Object.entries({ 'a.io:5000': 'ONE\n', '*': 'ALL\n' })),
+  });
+});
+
+test.each([
+  ['GLOBAL_PULL_SECRET', 'a/b/c'],
+  ['REGISTRY_INSECURE', 'http://a.io'],
+  ['REGISTRY_MIRRORS', 'a.io'],
+  ['REGISTRY_MIRRORS', 'a.io=*.b.io'],
+  ['REGISTRY_CA_CONFIGMAP', 'other/trust'],
+  ['REGISTRY_ALLOW_LOOPBACK', 'yes'],
+])('refuses %s=%s', (name, value) => {
+  expect(() => settingsOf({ [name]: value })).toThrow(`${name} must be`);
+});
