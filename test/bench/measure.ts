@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
+import { sleep } from '../sandbox/wait.js';
 
 /** The default export of each benchmark. */
 export interface Benchmark {
@@ -19,6 +20,15 @@ export function usage(pid: number | undefined): { cpuSeconds: number; peakMB: nu
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
   const peakKB = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
   return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMB: Number(peakKB) / 1024 };
+}
+
+/** Waits until the function has made no API call for a second, and gives the number that it has made. */
+export async function quiet(sandbox: Sandbox): Promise<number> {
+  for (;;) {
+    const calls = sandbox.apiCalls().length;
+    await sleep(1000);
+    if (sandbox.apiCalls().length === calls) return calls;
+  }
 }
 
 /** What `work` costs the function, which must stay up meanwhile. */
