@@ -5,7 +5,7 @@ import type { Wait } from '../../shared/tuning/agreement.js';
 import type { StoredProfile } from '../../shared/tuning/flavour.js';
 import { hasFailed, type Profile } from '../../shared/tuning/kinds.js';
 import { removal } from '../../shared/tuning/slot.js';
-import { nextPoll, notInstalled, poolKey, profileKey, PRUNE } from '../../shared/tuning/wiring.js';
+import { followUp, nextPoll, notInstalled, poolKey, profileKey, PRUNE } from '../../shared/tuning/wiring.js';
 import type { Assessment, Facts, Stop, Work } from './assess.js';
 import type { Outputs } from './outputs.js';
 import { statusWrites, troubleWith, type State, type Trouble } from './status.js';
@@ -111,7 +111,7 @@ function reconcile(seen: ProfileSeen, now: number, failure?: string): Outcome[] 
   }
 
   const { pool, tunedWrites, heldWrites } = assessment;
-  const again = { key };
+  const again = followUp(key, now);
   /** The status is a plan of its own: it must be written although the write fails again, and never stand in its way. */
   const orReport = (writes: Write[], outcome: Outcome): Outcome[] => {
     const isOwn = writes.some(({ kind, target }) => failure?.includes(`${kind.kind} ${keyOf(target.metadata)}:`));

@@ -7,7 +7,7 @@ import { DEPS, isLinux, PROFILE, TUNED, type Profile, type Tuned } from '../../s
 import { poolOfCopy } from '../../shared/tuning/mirror.js';
 import { matchesPods } from '../../shared/tuning/scope.js';
 import { controlledBy, objectSlot, removal } from '../../shared/tuning/slot.js';
-import { nextPoll, nodeKey, notInstalled } from '../../shared/tuning/wiring.js';
+import { followUp, nextPoll, nodeKey, notInstalled } from '../../shared/tuning/wiring.js';
 import { newDefaultTuned } from './default-tuned.js';
 
 const DEFERRED = 'tuned.openshift.io/deferred';
@@ -64,10 +64,13 @@ export function decide(seen: Seen, now: number): Plan<Reason>[] {
   if (key !== ALL) {
     return perNode.length > 0 ? perNode : [{ key, reason: 'NoLinuxNode', message: 'No Linux node has this name.' }];
   }
+  const mirroring = layout.mirror ? mirrorPlans(layout.mirror, layout.tuneds, now) : [];
+  // A status written beside it would only make the copy's own write conflict.
+  const changing = new Set(mirroring.flatMap(({ subject }) => subject?.target ?? []));
   return [
     { key, reason: 'Swept', message: `Linux nodes: ${linux.size}. Tuneds: ${layout.tuneds.length}.`, recheckAt },
-    ...(layout.mirror ? mirrorPlans(layout.mirror, layout.tuneds) : []),
-    ...layout.tuneds.map((tuned) => validityPlan(layout, tuned, now)),
+    ...mirroring,
+    ...layout.tuneds.filter((tuned) => !changing.has(tuned)).map((tuned) => validityPlan(layout, tuned, now)),
     ...perNode,
   ];
 }
@@ -141,7 +144,7 @@ function validityPlan(layout: Layout, tuned: Tuned, now: number): Plan<Reason> {
   };
 }
 
-function mirrorPlans({ declared, surplus, unreadable }: Mirror, copies: Tuned[]): Plan<Reason>[] {
+function mirrorPlans({ declared, surplus, unreadable }: Mirror, copies: Tuned[], now: number): Plan<Reason>[] {
   const current = new Map(copies.map((copy) => [copy.metadata.name, copy]));
   const writes = [
     ...declared.flatMap((tuned) => objectSlot(TUNED, current.get(tuned.metadata.name)).write(tuned)),
@@ -152,8 +155,9 @@ function mirrorPlans({ declared, surplus, unreadable }: Mirror, copies: Tuned[])
       key: ALL,
       reason: 'Mirrored',
       message: `Tuned ${write.target.metadata.name} follows the ConfigMaps of its NodePool.`,
+      subject: { kind: TUNED, target: write.target },
       steps: [write],
-      wake: [{ key: ALL }, { fn: 'bootcmdline', key: ALL }],
+      wake: [followUp(ALL, now), { fn: 'bootcmdline', key: ALL }],
     })),
     ...unreadable.map(({ subject, fault }): Plan<Reason> => ({
       key: ALL,

@@ -1,7 +1,7 @@
 // The keys by which the tuning functions wake each other, and the watches and rights that they have in common.
 import { NODE } from '../kube/kinds.js';
 import { POOL } from '../pools/pools.js';
-import { ALL, type Access, type Plan, type Watch, type World } from '../runtime/contract.js';
+import { ALL, type Access, type Plan, type Wake, type Watch, type World } from '../runtime/contract.js';
 import { HOME_CONFIG_MAP, LABEL } from './config-maps.js';
 import type { Flavour } from './flavour.js';
 import { PROFILE, TUNED } from './kinds.js';
@@ -11,6 +11,9 @@ export const nodeKey = (name: string): string => `node/${name}`;
 export const poolKey = (name: string): string => `pool/${name}`;
 export const profileKey = (name: string): string => `profile/${name}`;
 export const PRUNE = 'prune';
+
+/** Looks again after a write, in case its event is lost. Not at once: a write that a webhook undoes would spin. */
+export const followUp = (key: string, now: number): Wake => ({ key, at: now + 1000 });
 
 export function parseKey(key: string): { type: string; name: string } {
   const [type = '', name = ''] = key.split('/');
