@@ -111,11 +111,12 @@ export class ControlPlane {
   }
 
   /** A kubeconfig with the rights of a ServiceAccount, and no others. */
-  async kubeconfigOfAccount(namespace: string, name: string): Promise<string> {
+  async kubeconfigOfAccount(namespace: string, name: string, server?: string): Promise<string> {
     const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`;
     const body = { spec: { expirationSeconds: 7 * 24 * 3600 } };
     const { status } = await this.cluster.api.call<{ status: { token: string } }>({ method: 'POST', path, body });
-    return this.kubeconfigFor(`${namespace}-${name}`, status.token);
+    // A file of its own each time, as a starting replica may be reading the last.
+    return this.kubeconfigFor(`${name}-${randomUUID()}`, status.token, server);
   }
 
   /** The API server's own key pair, for a proxy that stands in front of it. */
