@@ -1,4 +1,6 @@
 // Only the shipped sources and the shipped policy run here.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { afterEach, beforeAll, expect, test } from 'vitest';
 import { findCondition } from '../../shared/kube/conditions.js';
 import { CONFIG_MAP, NODE, POD, type Taint } from '../../shared/kube/kinds.js';
@@ -17,6 +19,7 @@ import { ref, type Json } from '../sandbox/cluster.js';
 import { eventing, NAMESPACE } from '../sandbox/sandbox.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { throughout, until } from '../sandbox/wait.js';
+import { PROJECT } from '../sandbox/workspace.js';
 
 const OPT_IN = { 'kube-sluice.dev/static-pod-gate': 'enabled' };
 const CONFIG = ref(CONFIG_MAP, 'static-pod-gate', NAMESPACE);
@@ -139,4 +142,24 @@ test('new settings reach waiting nodes, and two replicas warn once for one deadl
   await sandbox.service.scaleToZero();
   expect(await cluster.eventsOf(node)).toMatchObject([{ type: 'Warning', reason: 'StaticPodsTimedOut', message }]);
   expect(await cluster.eventsOf(config)).toMatchObject([{ message: expect.stringContaining('key rules') }]);
+});
+
+test("`sluice release --nodes` opens a held node and clears update-taint's taints, but no other", async () => {
+  const { cluster } = sandbox;
+  const soft = ['UpdateInProgress', 'kube-sluice.dev/outdated'].map((key) => ({ key, effect: 'PreferNoSchedule' }));
+  const taints = [GATE_TAINT, FOREIGN, ...soft];
+  const node = await registerNode(cluster, 'stuck', { ...gatedUntil('default/never'), taints });
+  await reaches(node, 'Waiting');
+
+  // Without its sources or a timer, the function cannot finish the job for the command.
+  sandbox.pings.muted.add('sluice-timer');
+  await cluster.kubectl('delete', 'apiserversources', '--all', '-n', NAMESPACE);
+  await sandbox.service.scaleToZero();
+  const args = ['dist/cli.cjs', 'release', '--nodes', '--kubeconfig', cluster.kubeconfig];
+  await promisify(execFile)(process.execPath, args, { cwd: PROJECT });
+
+  const freed = await cluster.get(node);
+  expect(freed.spec.taints).toEqual([FOREIGN]);
+  expect(freed.metadata.labels).not.toHaveProperty([GATE_TAINT.key]);
+  expect(conditionOf(freed)).toMatchObject({ status: 'Unknown', reason: 'Released' });
 });
