@@ -12,7 +12,8 @@ import { TUNING_NAMESPACE } from '../test/sandbox/stand-in-apis.js';
 import { requireSandboxTools } from '../test/sandbox/tools.js';
 import { PROJECT, Workspace } from '../test/sandbox/workspace.js';
 
-const PUBLISHED = path.join(PROJECT, '../shared');
+/** The folder with `crds` and `knative` in it. */
+const [, , PUBLISHED] = process.argv;
 const FUNC_FILES = ['func.yaml', 'eventing/overlays/hosted-control-plane/func.yaml'];
 /** These take something away again, so they come after the rest. */
 const SUBTRACTING = ['tuning-standby', 'dry-run', 'own-redis'];

@@ -44,7 +44,7 @@ function installFromGit(): void {
 function installFromTarball(): void {
   const checkout = clone('checkout');
   run(checkout, 'npm', 'ci', '--ignore-scripts');
-  const tarball = run(checkout, 'npm', 'pack', '--pack-destination', scratch.folder).trim();
+  const tarball = run(checkout, 'npm', 'pack', '--silent', '--pack-destination', scratch.folder).trim();
   rmSync(checkout, { recursive: true });
   run(scratch.folder, 'npm', 'install', '--global', '--prefix', scratch.path('global'), `./${tarball}`);
   checkCommands(scratch.path('global/bin'), scratch.path('global/lib/node_modules/kube-sluice'));
