@@ -2,10 +2,12 @@
 import { createHash } from 'node:crypto';
 import * as v from 'valibot';
 import { isLabelValue } from '../../../shared/kube/names.js';
+import { parseJson } from '../../../shared/runtime/json-body.js';
 import { ImageError } from './failure.js';
 import { cut, isDigest } from './reference.js';
 
-/** Far above any real image; without a bound, an index could make the pod too large to write. */
+// Far above any real image. Unbounded, an index could stall the process or make the pod too large to write.
+const MOST_ENTRIES = 5000;
 const MOST_ARCHITECTURES = 64;
 const ATTESTATION_MARKS = ['vnd.docker.reference.type', 'vnd.docker.reference.digest'];
 const BUNDLE_LABELS = [
@@ -38,12 +40,12 @@ const Config = v.object({
   config: v.nullish(v.object({ Labels: Marks }), {}),
 });
 
-export function parseJson<Schema extends v.GenericSchema>(
+export function parseBody<Schema extends v.GenericSchema>(
   schema: Schema,
   body: Buffer,
 ): v.InferOutput<Schema> | undefined {
   try {
-    return v.parse(schema, JSON.parse(body.toString()), { abortEarly: true });
+    return v.parse(schema, parseJson(body.toString()), { abortEarly: true });
   } catch {
     return undefined;
   }
@@ -55,19 +57,20 @@ export const digestOf = (body: Buffer, algorithm = 'sha256'): string =>
 export const hasDigest = (body: Buffer, digest: string): boolean => digestOf(body, cut(digest, ':')[0]) === digest;
 
 export function parseManifest(body: Buffer): v.InferOutput<typeof Manifest> {
-  const manifest = parseJson(Manifest, body);
+  const manifest = parseBody(Manifest, body);
   if (!manifest) throw new ImageError('its manifest is neither an OCI nor a Docker schema 2 document');
   return manifest;
 }
 
 export function parseConfig(body: Buffer): { architecture?: string; isBundle: boolean } {
-  const parsed = parseJson(Config, body);
+  const parsed = parseBody(Config, body);
   if (!parsed) throw new ImageError('its config blob is not an image config');
   return { architecture: parsed.architecture, isBundle: BUNDLE_LABELS.some((name) => name in parsed.config.Labels) };
 }
 
 /** The architectures that an index offers to a pod of this OS, and the digest of the first entry that counts. */
 export function readIndex(manifests: unknown[], os: string): { architectures: string[]; first: string } {
+  if (manifests.length > MOST_ENTRIES) throw new ImageError(`its index has more than ${MOST_ENTRIES} entries`);
   const images = manifests.flatMap((manifest) => {
     const { success, output } = v.safeParse(Entry, manifest, { abortEarly: true });
     return success && !ATTESTATION_MARKS.some((mark) => mark in output.annotations) ? output : [];

@@ -42,6 +42,7 @@ describe('content', () => {
       (r) => ({ manifests: Array.from({ length: 65 }, (_, i) => r.entry(`a${i}`)) }),
       'final: its index names more than 64 architectures',
     ],
+    ['a padded index', () => ({ manifests: Array(5001).fill(0) }), 'final: its index has more than 5000 entries'],
     ['a config with no architecture', (r) => r.manifest('unknown'), 'final: its config names no architecture'],
     ['schema 1', () => ({ schemaVersion: 1, architecture: 'amd64' }), 'final: its manifest is neither'],
     ['a path for a digest', () => ({ config: { digest: '../../other' } }), 'final: its manifest is neither'],

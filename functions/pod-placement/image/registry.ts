@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
 import { parseChallenge, type Challenge } from './challenge.js';
-import { hasDigest, parseJson } from './documents.js';
+import { hasDigest, parseBody } from './documents.js';
 import { ImageError, mostHopeful, PassingError, RefusedError, TlsError } from './failure.js';
 import type { Login } from './logins.js';
 import { DOCKER_HUB, DOCKER_HUB_API, isDigest } from './reference.js';
@@ -122,7 +122,7 @@ export class RegistryClient {
     url.searchParams.set('scope', `repository:${route.path}:pull`);
 
     const get = { url, authorization: login && basic, accept: 'application/json', maxBytes: MIB };
-    const grant = parseJson(Grant, bodyOf(await this.#transport.get(session, get)));
+    const grant = parseBody(Grant, bodyOf(await this.#transport.get(session, get)));
     const token = grant?.token ?? grant?.access_token;
     if (!grant || !token) throw new ImageError(`${url.host} sent no token`);
     const seconds = Math.min(Math.max(Math.floor(grant.expires_in), 1), 3600);
@@ -136,7 +136,7 @@ const passId = ({ route, login }: Session, url: URL): string =>
 
 function bodyOf({ host, status, body }: Answer): Buffer {
   if (status === 200) return body;
-  const code = parseJson(Errors, body)?.errors[0].code;
+  const code = parseBody(Errors, body)?.errors[0].code;
   const message = `${host} answered ${status}${code ? ` ${code}` : ''}`;
   throw status >= 500 || status === 429 || status === 408 ? new PassingError(message) : new RefusedError(message);
 }
