@@ -41,6 +41,10 @@ async function apply(name: string, objects: Json[], ...flags: string[]) {
 
 await cluster.kubectl('apply', '--server-side', '-f', path.join(PUBLISHED, 'crds'));
 await cluster.kubectl('wait', '--for=condition=Established', 'crd', '--all');
+// Knative leaves this spec open and has its webhook refuse unknown fields. Here the schema has to.
+const openSpec = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/x-kubernetes-preserve-unknown-fields';
+const closing = JSON.stringify([{ op: 'remove', path: openSpec }]);
+await cluster.kubectl('patch', 'crd/apiserversources.sources.knative.dev', '--type=json', '-p', closing);
 for (const name of [TUNING_NAMESPACE, 'openshift-config', 'clusters-example']) await cluster.createNamespace(name);
 
 for (const name of kustomizations('overlays')) await apply(`overlays/${name}`, render(eventing('overlays', name)));
