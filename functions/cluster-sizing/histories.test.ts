@@ -14,6 +14,7 @@ const SIZES = ['small', 'medium', 'large'];
 const NODES = [5, 50, 500];
 const NAMES = ['a', 'b', 'c', 'd'];
 const CALL_TIMEOUT_MS = 10_000;
+const MOST_RUNS = 2000;
 
 const rules = fc.record({
   increase: fc.constantFrom(2, 5),
@@ -56,6 +57,7 @@ class History {
   readonly #timers = new Map<string, number>();
   #flights: Flight[] = [];
   #now = NOON;
+  #runs = 0;
 
   constructor(private readonly given: ValueOf<typeof rules>) {
     const { increase, decrease, limit, window } = given;
@@ -100,8 +102,7 @@ class History {
   async calmDown(): Promise<void> {
     await this.play({ do: 'redisBack' });
     for (const name of NAMES) if (!this.#truthOf(name).up) await this.play({ do: 'apiServer', name, up: true });
-    for (let turns = 0; this.#flights.length || this.#timers.size; turns++) {
-      expect(turns, 'it comes to rest').toBeLessThan(1000);
+    while (this.#flights.length || this.#timers.size) {
       if (this.#flights.length) await this.#proceed(this.#flights[0], 3);
       else await this.#pass(Math.min(...this.#timers.values()) - this.#now);
     }
@@ -133,6 +134,7 @@ class History {
   }
 
   async #run(key: string): Promise<void> {
+    if (++this.#runs > MOST_RUNS) throw new Error('it does not come to rest');
     this.#timers.delete(key);
     const woken = new Set<string>();
     for (const plan of await this.fleet.plan(key, this.#now)) {
