@@ -1,0 +1,53 @@
+// Stands between the function and the API server, so that the function alone meets a server that misbehaves.
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import https from 'node:https';
+import type { AddressInfo } from 'node:net';
+import type { ControlPlane } from '../sandbox/control-plane.js';
+import { LOOPBACK } from '../sandbox/workspace.js';
+import type { Dice } from './dice.js';
+
+/** `lose` makes the call and drops its answer. */
+export type Misbehaviour = 'throttle' | 'conflict' | 'lose';
+
+export class ApiProxy {
+  url = '';
+  /** Befalls half of the calls. */
+  misbehaviour?: Misbehaviour;
+  readonly #server: https.Server;
+  readonly #agent: https.Agent;
+
+  constructor(
+    private readonly plane: ControlPlane,
+    private readonly dice: Dice,
+  ) {
+    const certificate = plane.servingCertificate();
+    this.#agent = new https.Agent({ keepAlive: true, ca: certificate.cert });
+    this.#server = https.createServer({ ...certificate, keepAliveTimeout: 0 }, (...call) => this.#answer(...call));
+  }
+
+  async start(): Promise<this> {
+    await once(this.#server.listen(0, LOOPBACK), 'listening');
+    this.url = `https://${LOOPBACK}:${(this.#server.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  close(): void {
+    this.#server.close().closeAllConnections();
+    this.#agent.destroy();
+  }
+
+  #answer(request: IncomingMessage, response: ServerResponse): void {
+    const { method, url, headers } = request;
+    const fault = this.misbehaviour && this.dice.percent(50) ? this.misbehaviour : undefined;
+    if (fault === 'throttle') return void response.writeHead(429, { 'retry-after': '1' }).end();
+    if (fault === 'conflict' && method !== 'GET') return void response.writeHead(409).end();
+
+    const drop = () => response.destroy();
+    const outgoing = https.request(this.plane.server + url, { method, headers, agent: this.#agent }, (answer) => {
+      if (fault === 'lose') answer.resume().on('end', drop);
+      else answer.on('error', drop).pipe(response.writeHead(answer.statusCode, answer.headers));
+    });
+    request.on('error', () => outgoing.destroy()).pipe(outgoing.on('error', drop));
+  }
+}

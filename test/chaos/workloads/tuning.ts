@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { NODE } from '../../../shared/kube/kinds.js';
+import { MACHINE_CONFIG } from '../../../shared/pools/pools.js';
+import { CMDLINE, PERFORMANCE_PROFILE } from '../../../shared/tuning/kinds.js';
+import { KUBELET_CONFIG } from '../../actors/renderer.js';
+import { TunedDaemons } from '../../actors/tuned-daemon.js';
+import { addTunablePool, cpuSplit, nodeRole, performanceProfile, stateOf } from '../../actors/tuning-objects.js';
+import { ref } from '../../sandbox/cluster.js';
+import type { Setting, Workload } from '../workload.js';
+
+const POOLS = ['fast', 'faster'];
+
+const rebootingConfigs = (pool: string) => [`50-nto-${pool}`, `50-performance-${pool}`, `performance-${pool}`];
+
+export async function tuning({ sandbox: { cluster }, dice, violated }: Setting): Promise<Workload> {
+  const daemons = await new TunedDaemons(cluster).start();
+  const reloads = dice.for('reloads');
+  daemons.reloadMs = () => reloads.between(100, 3000);
+  for (const pool of POOLS) await addTunablePool(cluster, pool, 2);
+
+  /** By pool, its profile's reserved CPUs, and the configs that have yet to follow. */
+  const edits = new Map();
+  let made = 0;
+
+  async function onConfig(_change, { metadata: { name } }) {
+    const pool = POOLS.find((each) => rebootingConfigs(each).includes(name));
+    const { reserved, awaited } = edits.get(pool);
+    const members = await cluster.list(NODE, { labels: Object.keys(nodeRole(pool)).join() });
+    const reported = members.every(({ metadata }) =>
+      metadata.annotations?.[CMDLINE]?.includes(`nohz_full=${reserved}-7`),
+    );
+    if (!reported) violated(`${name} was written before pool ${pool} had reported`);
+    if (!awaited.delete(name)) violated(`${name} was written twice for one edit`);
+  }
+  const watches = await Promise.all([MACHINE_CONFIG, KUBELET_CONFIG].map((kind) => cluster.watch(kind, onConfig)));
+
+  return {
+    async step() {
+      const pool = dice.pick(POOLS);
+      const last = edits.get(pool);
+      // Two edits in quick succession are a race that docs/tuning.md lists as open.
+      if (last?.awaited.size) return;
+      const reserved = dice.pick([2, 3, 4, 5].filter((count) => count !== last?.reserved));
+      edits.set(pool, { reserved, awaited: new Set(rebootingConfigs(pool)) });
+      made++;
+      if (last) await cluster.patch(ref(PERFORMANCE_PROFILE, pool), { spec: cpuSplit(reserved) });
+      else await cluster.create(performanceProfile(pool, cpuSplit(reserved)));
+    },
+    async verify() {
+      for (const [pool, { reserved, awaited }] of edits) {
+        assert.deepEqual([...awaited], []);
+        const { spec } = await cluster.get(ref(MACHINE_CONFIG, `50-nto-${pool}`));
+        assert.ok(
+          spec.kernelArguments.includes(`nohz_full=${reserved}-7`),
+          `pool ${pool} boots ${spec.kernelArguments}`,
+        );
+        assert.equal(stateOf((await cluster.get(ref(PERFORMANCE_PROFILE, pool))).status), 'Available');
+      }
+      return `${made} tuning edits`;
+    },
+    stop() {
+      for (const stop of watches) stop();
+      daemons.stop();
+    },
+  };
+}
