@@ -78,4 +78,5 @@ await apply('crds', render(eventing('crds')), '--server-side', '--force-conflict
 
 const [source] = render(eventing('overlays/hypershift')).filter(({ kind }) => kind === 'ApiServerSource');
 await assert.rejects(apply('a misspelt source', [{ ...source, spec: { ...source.spec, mod: 'x' } }]), /unknown field/);
+console.log('ok: a misspelt field is refused');
 plane.stop();
