@@ -1,0 +1,349 @@
+// The command against a real cluster. No event reaches the function unless a test sends one, so what waits stays waiting.
+import { spawn } from 'node:child_process';
+import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import https from 'node:https';
+import type { AddressInfo } from 'node:net';
+import path from 'node:path';
+import type { TLSSocket } from 'node:tls';
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { GATE } from '../../functions/pod-placement/names.js';
+import { NODE, POD } from '../../shared/kube/kinds.js';
+import { POOL } from '../../shared/pools/pools.js';
+import { configureSizing, deleteHostedClusters, Guest } from '../actors/hosted-clusters.js';
+import { GATE_TAINT, gatedUntil, mirrorPod, registerNode, taintKeys } from '../actors/kubelet.js';
+import { clusterConfig, gatedPod, OPTED_IN, plainPod, wouldGate } from '../actors/placement.js';
+import { daemonAnnotations } from '../actors/rollout.js';
+import { BUNDLE, bundled } from '../cli/sluice.fixtures.js';
+import { ref, type Json } from '../sandbox/cluster.js';
+import type { Environment } from '../sandbox/knative/service.js';
+import { EVERYTHING, NAMESPACE } from '../sandbox/sandbox.js';
+import { useSandbox } from '../sandbox/vitest.js';
+import { until } from '../sandbox/wait.js';
+import { end, freePort, LOOPBACK } from '../sandbox/workspace.js';
+
+const sandbox = useSandbox({ ...EVERYTHING, gates: ['pods-v1beta1', 'nodes-v1beta1'] });
+
+const WAITING = { key: 'UpdateInProgress', effect: 'PreferNoSchedule' };
+const RBAC = 'rbac.authorization.k8s.io/v1';
+let image = '';
+
+const sluice = (line: string, env: Environment = {}) =>
+  bundled(line, {
+    KUBECONFIG: sandbox.cluster.kubeconfig,
+    RELEASE_VERSION: 'any',
+    REGISTRY_INSECURE: sandbox.registry.host,
+    REGISTRY_ALLOW_LOOPBACK: 'true',
+    ...env,
+  });
+
+const addPod = (name: string, spec?: object, namespace = 'shop') =>
+  sandbox.cluster.create(gatedPod(namespace, image, { name, spec }));
+const gatesOf = async (pod: Json) =>
+  ((await sandbox.cluster.get(pod)).spec.schedulingGates ?? []).map(({ name }: Json) => name);
+
+/** A pool that wants config b, and a node of it that has `config`. */
+async function addRollout(config: string, taints?: Json[]) {
+  const labels = { 'node-role.kubernetes.io/worker': '' };
+  const spec = { nodeSelector: { matchLabels: labels }, configuration: { name: 'b' } };
+  await sandbox.cluster.create({ ...ref(POOL, 'worker'), spec });
+  const annotations = daemonAnnotations({ currentConfig: config, desiredConfig: config });
+  return registerNode(sandbox.cluster, 'worker-0', { labels, annotations, taints });
+}
+
+/** A kubeconfig for a new account with just these rules. */
+async function userWith(name: string, ...rules: [resource: string, ...verbs: string[]][]): Promise<string> {
+  const { cluster, plane } = sandbox;
+  await cluster.create(ref({ apiVersion: 'v1', kind: 'ServiceAccount' }, name, 'default'));
+  await cluster.create({
+    ...ref({ apiVersion: RBAC, kind: 'ClusterRole' }, name),
+    rules: rules.map(([resource, ...verbs]) => ({ apiGroups: ['*'], resources: [resource], verbs })),
+  });
+  await cluster.kubectl(
+    'create',
+    'clusterrolebinding',
+    name,
+    `--clusterrole=${name}`,
+    `--serviceaccount=default:${name}`,
+  );
+  return plane.kubeconfigOfAccount('default', name);
+}
+
+beforeAll(async () => {
+  if (!sandbox.cluster) return;
+  sandbox.sources.channel = () => Promise.resolve();
+  sandbox.pings.muted.add('sluice-timer');
+  image = await sandbox.registry.push('shop/web:1', 'amd64', 'arm64');
+  await sandbox.cluster.createNamespace('shop');
+});
+
+beforeEach(async () => {
+  await sandbox.service.scaleToZero('SIGKILL');
+  for (const kind of [POD, NODE, POOL]) await sandbox.cluster.deleteAll(kind);
+  await deleteHostedClusters(sandbox.cluster);
+});
+
+describe('explain, status and plan', () => {
+  test('say why a node waits and what a pod would get, and change nothing', async () => {
+    const { cluster } = sandbox;
+    const node = await registerNode(cluster, 'edge', gatedUntil('kube-system/proxy', 'kube-system/dns'));
+    await mirrorPod(cluster, node, 'kube-system/proxy');
+    const objects = [node, await addPod('web'), await addRollout('a')];
+
+    const [ofNode, ofPod, status, plan] = await Promise.all(
+      ['explain node/edge', 'explain pod web -n shop', 'status', 'plan'].map((line) =>
+        sluice(line, { REDIS_URL: sandbox.redis.url }),
+      ),
+    );
+    expect([ofNode, ofPod, status, plan].map(({ code, err }) => [code, err])).toEqual(Array(4).fill([0, '']));
+    expect(ofNode.out).toMatch(
+      /^node\/edge {2}held by static-pod-gate\n[^]*=> Waiting {2}Missing: kube-system\/dns-edge\n/,
+    );
+    expect(ofPod.out).toMatch(/=> Placed {2}Requires what its images support: amd64, arm64/);
+    expect(status.out).toMatch(/^machineconfigpool\/worker +update-taint +░{20} 0\/1 nodes$/m);
+    expect(status.out).toMatch(/^pod\/shop\/web +pod-placement +\w+ +now +Placed/m);
+    expect(plan.out).toContain('+    key: UpdateInProgress');
+
+    expect(await Promise.all(objects.map((object) => cluster.get(object)))).toEqual(objects);
+    expect(await sandbox.redis.command('DBSIZE')).toBe(0);
+  });
+
+  test('without Redis, a move that needs it is left undecided', async () => {
+    await configureSizing(sandbox.cluster, { window: '10m' });
+    await Guest.create(sandbox.cluster, 'blue', { size: 'small', nodeCount: 50, scheduled: true });
+    const explain = (REDIS_URL?: string) => sluice('explain hc/blue -n clusters', { REDIS_URL });
+    const [unset, down, up] = await Promise.all(
+      [undefined, `redis://:hunter2@${LOOPBACK}:${await freePort()}`, sandbox.redis.url].map(explain),
+    );
+
+    const label = '+    hypershift.openshift.io/hosted-cluster-size: medium';
+    expect([unset, down, up].map(({ out }) => [out.includes('RedisUnavailable'), out.includes(label)])).toEqual([
+      [true, false],
+      [true, false],
+      [false, true],
+    ]);
+    expect(unset.err).toContain('Redis was not read (REDIS_URL is not set)');
+    expect(down.err).toMatch(/Redis was not read \(.*ECONNREFUSED/);
+    expect(down.err).not.toContain('hunter2');
+  });
+
+  test('a missing permission is named, and the rest is still shown', async () => {
+    await registerNode(sandbox.cluster, 'edge', gatedUntil('kube-system/dns'));
+    await addRollout('a', [WAITING]);
+    const KUBECONFIG = await userWith(
+      'viewer',
+      ['nodes', 'get', 'list'],
+      ['pods', 'list'],
+      ['configmaps', 'get', 'list'],
+    );
+    const { code, out, err } = await until(async () => {
+      const result = await sluice('status', { KUBECONFIG });
+      expect(result.err).not.toContain('list nodes');
+      return result;
+    });
+
+    expect(code).toBe(1);
+    expect(err).toContain('error: missing permission: list machineconfigpools.machineconfiguration.openshift.io\n');
+    expect(out).toMatch(/node\/edge +static-pod-gate .* Waiting/);
+    expect(out).toMatch(/node\/worker-0 +update-taint .* Unknown +It is held, but update-taint could not be asked why/);
+  });
+});
+
+describe('kubeconfigs', () => {
+  const admin = (): Json => JSON.parse(readFileSync(sandbox.cluster.kubeconfig, 'utf8'));
+  const context = (name: string, user: string, more = {}) => ({ name, context: { cluster: 'sandbox', user, ...more } });
+  const write = (name: string, config: object) =>
+    sandbox.workspace.write(name, { apiVersion: 'v1', kind: 'Config', ...config });
+
+  test("a merged KUBECONFIG, --context with the context's namespace, and an exec plugin", async () => {
+    await addPod('web');
+    const credential = { kind: 'ExecCredential', status: { token: admin().users[0].user.token } };
+    const plugin = (script: string) => ({
+      exec: { apiVersion: 'client.authentication.k8s.io/v1', command: process.execPath, args: ['-e', script] },
+    });
+    const logins = write('logins', {
+      'current-context': 'expired',
+      contexts: [context('shop', 'sso', { namespace: 'shop' }), context('expired', 'expired')],
+      users: [
+        { name: 'sso', user: plugin(`console.log(${JSON.stringify(JSON.stringify(credential))})`) },
+        { name: 'expired', user: plugin('console.error("please log in again"); process.exit(1)') },
+      ],
+    });
+    const KUBECONFIG = [logins, sandbox.workspace.path('absent'), sandbox.cluster.kubeconfig].join(path.delimiter);
+
+    const [chosen, current, flagged] = await Promise.all(
+      ['explain pod/web --context shop', 'status', `status --kubeconfig ${sandbox.cluster.kubeconfig}`].map((line) =>
+        sluice(line, { KUBECONFIG }),
+      ),
+    );
+    expect(chosen).toMatchObject({ code: 0, out: expect.stringMatching(/^pod\/shop\/web/) });
+    expect(current).toEqual({ code: 1, out: '', err: expect.stringMatching(/^error: .*please log in again\n$/) });
+    expect(flagged.code).toBe(0);
+  });
+
+  test('a client certificate', async () => {
+    // The sandbox's API server takes only tokens, so a proxy that wants the certificate stands in front of it.
+    const pair = sandbox.plane.servingCertificate();
+    const proxy = https.createServer({ ...pair, requestCert: true, rejectUnauthorized: false }, (request, response) => {
+      const shown = (request.socket as TLSSocket).getPeerCertificate().fingerprint;
+      if (shown !== new X509Certificate(pair.cert).fingerprint) return void response.writeHead(401).end();
+      sandbox.cluster.api.call({ method: 'GET', path: request.url ?? '' }).then(
+        (body) => response.end(JSON.stringify(body)),
+        (error) => response.writeHead(error.status).end(),
+      );
+    });
+    await once(proxy.listen(0, LOOPBACK), 'listening');
+    onTestFinished(() => void proxy.close());
+
+    const server = `https://${LOOPBACK}:${(proxy.address() as AddressInfo).port}`;
+    const user = {
+      'client-certificate-data': pair.cert.toString('base64'),
+      'client-key-data': pair.key.toString('base64'),
+    };
+    const KUBECONFIG = write('certified', {
+      contexts: [context('with', 'with'), context('without', 'without')],
+      clusters: [{ name: 'sandbox', cluster: { ...admin().clusters[0].cluster, server } }],
+      users: [
+        { name: 'with', user },
+        { name: 'without', user: {} },
+      ],
+    });
+    const status = (name: string) => sluice(`status --context ${name}`, { KUBECONFIG });
+    expect(await status('with')).toMatchObject({ code: 0, out: 'Nothing is held.\n' });
+    expect(await status('without')).toMatchObject({ code: 1, err: expect.stringContaining('401') });
+  });
+});
+
+test('serve runs the functions, and send wakes them by name or from a file', async () => {
+  const { cluster, workspace } = sandbox;
+  const PORT = String(await freePort());
+  const to = `--to http://${LOOPBACK}:${PORT}`;
+  const env = { ...(await sandbox.environment()), FUNCTIONS: 'static-pod-gate', ADDRESS: LOOPBACK, PORT };
+  const server = spawn(process.execPath, [BUNDLE, 'serve'], { env });
+  onTestFinished(() => end(server));
+  await until(async () => (await fetch(`http://${LOOPBACK}:${PORT}/health/readiness`)).ok);
+
+  const node = await registerNode(cluster, 'edge', gatedUntil('kube-system/dns'));
+  expect((await sluice(`send node/edge ${to}`)).out).toMatch(
+    /static-pod-gate +edge +Waiting +Missing: .*\n[^]*looks again in/,
+  );
+
+  // Only a mirror pod's body says which node it is on.
+  const mirror = await mirrorPod(cluster, node, 'kube-system/dns');
+  const byName = await sluice(`send pod/dns-edge -n kube-system -o json ${to}`);
+  expect(byName.json.events[0].decisions[0]).toMatchObject({ function: 'static-pod-gate', key: 'edge' });
+  expect(taintKeys(await cluster.get(node))).toEqual([]);
+
+  const file = workspace.write('events.json', { kind: 'List', items: [mirror, ref(POOL, 'worker')] });
+  expect((await sluice(`send ${file} ${to}`)).out).toMatch(
+    /edge +NotGated.*\n.*worker {2}no enabled function cares\n$/,
+  );
+  expect(await sluice(`send node/edge ${to}/elsewhere`)).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('404: Post'),
+  });
+
+  await end(server, 'SIGTERM');
+  expect(server.exitCode).toBe(0);
+  expect(await sluice(`send node/edge ${to}`)).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('does not answer'),
+  });
+  expect(await sluice('serve')).toEqual({ code: 1, out: '', err: 'sluice: REDIS_URL is required\n' });
+});
+
+describe('release, with Redis and the function both gone', () => {
+  beforeAll(() => sandbox.redis?.kill());
+  const bindings = async () =>
+    (await sandbox.cluster.kubectl('get', 'mutatingadmissionpolicybindings', '-o', 'name')).match(/(?<=\/).+/g);
+
+  test("the safety net's command, with its account, frees pods that are old enough and no others", async () => {
+    const { cluster, plane } = sandbox;
+    const job = await cluster.get(ref({ apiVersion: 'batch/v1', kind: 'CronJob' }, 'sluice-safety-net', NAMESPACE));
+    const { spec } = job.spec.jobTemplate.spec.template;
+    // The namespace enforces the restricted standard.
+    await cluster.api.call({
+      method: 'POST',
+      path: `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`,
+      body: { metadata: { name: 'net' }, spec },
+    });
+
+    const env = { KUBECONFIG: await plane.kubeconfigOfAccount(NAMESPACE, spec.serviceAccountName) };
+    const line: string = spec.containers[0].args.join(' ');
+    const pod = await addPod('web');
+    expect(await bundled(line, env)).toEqual({ code: 0, out: 'Released 0 objects.\n', err: '' });
+    expect(await gatesOf(pod)).toEqual([GATE]);
+
+    await until(() => Date.now() > Date.parse(pod.metadata.creationTimestamp) + 1000);
+    expect(await bundled(line.replace('5m', '1s'), env)).toMatchObject({ code: 0, err: '' });
+    expect(await gatesOf(pod)).toEqual([]);
+
+    const overreach = await bundled('release', env);
+    expect(overreach).toMatchObject({ code: 1, err: expect.stringContaining('missing permission: list nodes') });
+    expect(await bindings()).toHaveLength(2);
+  });
+
+  test('a node that changes meanwhile is freed all the same, and keeps what was added', async () => {
+    const { cluster } = sandbox;
+    const names = Array.from({ length: 40 }, (_, index) => `edge-${index}`);
+    await Promise.all(names.map((name) => registerNode(cluster, name, gatedUntil('kube-system/dns'))));
+    const pod = await addPod('web');
+
+    // The first write shows that the command has read the nodes; the last in its queue is then changed under it.
+    const late = { key: 'example.com/late', effect: 'NoSchedule' };
+    let meddling: Promise<unknown> | undefined;
+    const add = [{ op: 'add', path: '/spec/taints/-', value: late }];
+    onTestFinished(await cluster.watch(NODE, () => (meddling ??= cluster.patch(ref(NODE, 'edge-9'), add))));
+
+    expect(await sluice('release --nodes')).toMatchObject({
+      code: 0,
+      out: expect.stringContaining('Released 40 objects.'),
+    });
+    await meddling;
+    expect((await cluster.list(NODE)).flatMap(taintKeys)).toEqual([late.key]);
+    expect([await gatesOf(pod), (await bindings())?.length]).toEqual([[GATE], 2]);
+  });
+
+  test("with no flag it turns the gates off and frees everything, but touches nobody else's gate or taint", async () => {
+    const { cluster } = sandbox;
+    await cluster.createNamespace('opted-in', OPTED_IN);
+    await cluster.create(clusterConfig({ namespaceSelector: { matchLabels: OPTED_IN } }));
+    await until(() => wouldGate(cluster, plainPod('opted-in', image)));
+    const binding = { apiVersion: 'admissionregistration.k8s.io/v1beta1', kind: 'MutatingAdmissionPolicyBinding' };
+    await cluster.create({ ...ref(binding, 'theirs'), spec: { policyName: 'theirs' } });
+
+    const quota = { name: 'example.com/quota' };
+    const foreign = [
+      { key: 'dedicated', value: 'gpu', effect: 'NoSchedule' },
+      { ...WAITING, effect: 'NoSchedule' },
+    ];
+    const pod = await addPod('both', { schedulingGates: [quota, { name: GATE }] });
+    const theirPod = await cluster.create(plainPod('shop', image, { spec: { schedulingGates: [quota] } }));
+    const taints = [foreign[0], GATE_TAINT, WAITING, foreign[1]];
+    const node = await registerNode(cluster, 'edge', { ...gatedUntil('kube-system/dns'), taints });
+    const theirNode = await registerNode(cluster, 'theirs', { taints: foreign });
+    const current = (...objects: Json[]) => Promise.all(objects.map((object) => cluster.get(object)));
+
+    const rehearsal = await sluice('release --dry-run');
+    expect(rehearsal.out).toMatch(
+      /would delete \S+\/sluice-pod-gate\n[^]*Would release 2 objects; nothing was changed/,
+    );
+    expect([await current(pod, node), (await bindings())?.length]).toEqual([[pod, node], 3]);
+
+    const { code, json } = await sluice('release -o json', {
+      REDIS_URL: sandbox.redis.url,
+      FUNCTIONS: 'cluster-sizing',
+    });
+    expect([code, json.released.map((each: Json) => `${each.function} ${each.object.name}`)]).toEqual([
+      0,
+      ['pod-placement both', 'static-pod-gate edge', 'update-taint edge'],
+    ]);
+    expect(await gatesOf(pod)).toEqual([quota.name]);
+    expect((await cluster.get(node)).spec.taints).toEqual(foreign);
+    expect(await current(theirPod, theirNode)).toEqual([theirPod, theirNode]);
+    expect(await bindings()).toEqual(['theirs']);
+    expect(await wouldGate(cluster, plainPod('opted-in', image))).toBe(false);
+    expect(sandbox.service.running).toBe(0);
+  });
+});
