@@ -35,7 +35,7 @@ const stockControllers: StockController[] = [
   {
     fn: tunedProfile.name,
     deployment: 'cluster-node-tuning-operator',
-    fix: 'Turn the Node Tuning Operator off, as docs/tuned-profile.md describes, or set DRY_RUN=true.',
+    fix: 'Turn the Node Tuning Operator off, as docs/install.md describes, or set DRY_RUN=true.',
   },
 ];
 
@@ -58,6 +58,10 @@ void main({
   functions,
   stockControllers,
   ownGroups: [apiGroup(CLUSTER_CONFIG)],
-  gates: { pods: { fn: podPlacement.name, schedulingGate: GATE }, nodes: { fn: staticPodGate.name } },
+  machineSettings: ['REGISTRY_ALLOW_LOOPBACK', 'NODE_EXTRA_CA_CERTS'],
+  gates: {
+    pods: { fn: podPlacement.name, schedulingGate: GATE, config: { kind: CLUSTER_CONFIG, name: 'cluster' } },
+    nodes: { fn: staticPodGate.name },
+  },
   architecturesOf,
 });

@@ -13,7 +13,7 @@ import { styled, type Terminal } from './output/terminal.js';
 import { count } from './output/wording.js';
 import { connect } from './session/connection.js';
 import { clusterFlags, examples } from './session/flags.js';
-import { layeredSettings, lineup, SETTINGS_KIND, SETTINGS_NAME } from './session/functions.js';
+import { installedSettings, lineup, localSettings, SETTINGS_KIND, SETTINGS_NAME } from './session/functions.js';
 import type { Invocation, Options } from './session/invocation.js';
 import { sluiceNamespace } from './session/session.js';
 import { causeOf, CommandWorld, unlessRefused } from './session/world.js';
@@ -91,13 +91,12 @@ async function inspect(cli: Invocation, options: DoctorOptions): Promise<Install
   const stored = await world.get(SETTINGS_KIND, SETTINGS_NAME, { namespace }).catch(unlessRefused);
   const service = await world.get(SERVICE, NAMES.service, { namespace }).catch(unlessRefused);
   const variables = containersOf(service?.spec).flatMap(({ env = [] }) => env);
-  // Not the user's environment: it would hide what the Service lacks.
-  const layers = [stored?.data, Object.fromEntries(variables.map(({ name, value }) => [name, value]))];
-  const settings = layeredSettings(namespace, ...layers);
-  const localSettings = layeredSettings(namespace, ...layers, cli.env);
+  const installed = { ...stored?.data, ...Object.fromEntries(variables.map(({ name, value }) => [name, value])) };
+  // Without the user's environment, which would hide what the Service lacks.
+  const settings = installedSettings(namespace, installed);
 
-  const install = { product, namespace, world, home: clusters.home, remarks, settings, localSettings };
-  return { ...install, running: enabled(install), image: options.image };
+  const install = { product, namespace, world, home: clusters.home, remarks, settings, image: options.image };
+  return { ...install, running: enabled(install), localSettings: localSettings(cli, namespace, installed) };
 }
 
 /** `checkSettings` reports what is wrong with the choice. */
@@ -113,6 +112,8 @@ function enabled({ product, settings }: Pick<Install, 'product' | 'settings'>): 
 
 async function runCheck(install: Install, name: string, check: Check): Promise<Result> {
   try {
+    // Most checks would pass for want of anything to check, if the user may not read which functions are enabled.
+    await install.world.get(SETTINGS_KIND, SETTINGS_NAME, { namespace: install.namespace });
     const findings = await check(install);
     const status = findings.some(({ advice }) => !advice) ? 'problem' : findings.length ? 'advice' : 'ok';
     return { check: name, status, findings };

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { sameKind } from '../kube/objects.js';
 import { isWrite } from '../runtime/apply.js';
 import type { Plan, Subject } from '../runtime/contract.js';
 import { route } from '../runtime/routing.js';
@@ -44,8 +45,10 @@ export function addExplain(program: Command, cli: Invocation): void {
 
 async function explain(cli: Invocation, words: string[], options: Options): Promise<void> {
   const kinds = watchedKinds(declarations(cli.product.functions, sluiceNamespace(cli, options)));
-  const { kind, name, ...given } = parseTarget(words, kinds, options.namespace);
+  const { name, ...given } = parseTarget(words, kinds, options.namespace);
   const session = await openSession(cli, options);
+  // The settings decide which cluster a kind is in.
+  const kind = watchedKinds(session.running).find((each) => sameKind(each, given.kind)) ?? given.kind;
   const namespace = kind.namespaced ? (given.namespace ?? session.defaultNamespace) : undefined;
   const target = await session.world.get(kind, name, { namespace });
   if (!target) throw new Error(`there is no ${kind.kind} ${name}${inNamespace(namespace)}`);
@@ -72,7 +75,9 @@ async function explain(cli: Invocation, words: string[], options: Options): Prom
 async function accountsOf(cli: Invocation, session: Session, subject: Subject): Promise<Account[]> {
   const { apiVersion, kind } = subject.kind;
   const runs = await survey(cli, session, route(session.running, { ...subject.target, apiVersion, kind }));
-  const watchers = session.declared.filter(({ watches }) => watches.some((watch) => watch.kind.kind === kind));
+  const watchers = session.declared.filter(({ watches }) =>
+    watches.some((watch) => sameKind(watch.kind, subject.kind)),
+  );
   const stranded = await unattended(cli, { ...session, declared: watchers }, runs);
   const all = [...verdictsOf(session, runs), ...stranded.filter(({ plan }) => concerns(plan, subject))];
 

@@ -3,7 +3,7 @@ import { isWrite } from '../runtime/apply.js';
 import { styled, type Terminal } from './output/terminal.js';
 import { summaryJson, verdictJson } from './output/json.js';
 import { isWaiting, printSteps, reasonOf, subjectOf } from './output/verdicts.js';
-import { count } from './output/wording.js';
+import { count, inNamespace } from './output/wording.js';
 import { clusterFlags, examples, FULL_FLAG, snapshotFlags } from './session/flags.js';
 import type { Invocation, Options } from './session/invocation.js';
 import { openSession } from './session/session.js';
@@ -42,7 +42,12 @@ async function plan(cli: Invocation, options: Options): Promise<void> {
   if (waiting.length) printWaiting(cli.out, waiting);
   const writes = acting.flatMap(({ plan }) => plan.steps?.filter(isWrite) ?? []).length;
   const caveat = cli.remarks.failed ? ', of what could be decided' : '';
-  cli.out.line(styled('bold', `${writes ? count(writes, 'write') : 'No writes'} pending${caveat}.`));
+  cli.out.line(
+    styled(
+      'bold',
+      `${writes ? count(writes, 'write') : 'No writes'} pending${inNamespace(options.namespace)}${caveat}.`,
+    ),
+  );
 }
 
 function printPlan(out: Terminal, { fn, plan }: Verdict, full?: boolean): void {

@@ -1,3 +1,4 @@
+import type { Kind } from '../kube/objects.js';
 import type { FunctionDefinition, World } from '../runtime/contract.js';
 import type { Settings } from '../runtime/settings.js';
 
@@ -8,8 +9,10 @@ export interface Product {
   stockControllers: StockController[];
   /** The API groups whose CRDs are in eventing/crds. */
   ownGroups: string[];
-  /** The function that lifts each gate, and what the pod gate puts on a pod. */
-  gates: { pods: { fn: string; schedulingGate: string }; nodes: { fn: string } };
+  /** Settings about the machine that the functions run on, which are never taken from a cluster or a snapshot. */
+  machineSettings: string[];
+  /** The function that lifts each gate; what the pod gate puts on a pod, and the config without which it is idle. */
+  gates: { pods: { fn: string; schedulingGate: string; config: { kind: Kind; name: string } }; nodes: { fn: string } };
   /** The architectures that an image runs on, read with the given pull secrets of Sluice's namespace. */
   architecturesOf(image: string, pullSecrets: string[], world: World, settings: Settings): Promise<string[]>;
 }

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { hasStatus } from '../kube/client.js';
 import { addDoctor } from './doctor.js';
 import { addExplain } from './explain.js';
 import { Progress } from './output/progress.js';
@@ -9,7 +10,7 @@ import type { Product } from './product.js';
 import { addRelease } from './release.js';
 import { addSend } from './send.js';
 import { addServe } from './serve.js';
-import { examples } from './session/flags.js';
+import { examples, inCommanderOrder } from './session/flags.js';
 import { EXIT, Remarks, UsageError, type Invocation } from './session/invocation.js';
 import { addStatus } from './status.js';
 
@@ -39,10 +40,11 @@ export async function run(product: Product, args: string[], surroundings: Surrou
   };
 
   try {
-    await programFor(cli, surroundings).parseAsync(args, { from: 'user' });
+    await programFor(cli, surroundings).parseAsync(inCommanderOrder(args), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode ? EXIT.usage : EXIT.fine;
-    remarks.error(messageOf(error));
+    const advice = hasStatus(error, 401) ? '; the cluster does not accept your credentials, so log in again' : '';
+    remarks.error(messageOf(error) + advice);
     code = error instanceof UsageError ? EXIT.usage : EXIT.finding;
   } finally {
     for (const close of deferred) close();

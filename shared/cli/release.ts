@@ -8,11 +8,11 @@ import { GATE_LABELS, servedGateKinds } from './checks/install.js';
 import { styled } from './output/terminal.js';
 import { reference } from './output/json.js';
 import { subjectOf } from './output/verdicts.js';
-import { count, duration, messageOf, objectName } from './output/wording.js';
+import { count, duration, inNamespace, messageOf, objectName } from './output/wording.js';
 import { connect, type Connection } from './session/connection.js';
 import { clusterFlags, examples, parseDuration } from './session/flags.js';
 import { declarations } from './session/functions.js';
-import type { Invocation, Options } from './session/invocation.js';
+import { UsageError, type Invocation, type Options } from './session/invocation.js';
 import { sluiceNamespace } from './session/session.js';
 import { isWithin } from './session/survey.js';
 import { causeOf, CommandWorld } from './session/world.js';
@@ -62,6 +62,7 @@ export function addRelease(program: Command, cli: Invocation): void {
 
 async function release(cli: Invocation, options: ReleaseOptions): Promise<void> {
   const { pods, nodes, olderThan, namespace, dryRun = false } = options;
+  if (nodes && namespace) throw new UsageError('nodes have no namespace, so --nodes does not go with -n');
   const job = { cli, options, connection: connect(cli, options) };
   const narrowed = [pods, nodes, olderThan, namespace].some((flag) => flag !== undefined);
   const wanted = { pods: pods ?? !nodes, nodes: (nodes ?? !pods) && namespace === undefined };
@@ -162,6 +163,7 @@ function report({ cli: { out, remarks }, options }: Job, bindings: Subject[], fr
     styled('dim', `from ${fn}${heldFor(since)}`),
   ]);
   out.table(rows);
-  const objects = count(new Set(freed.map(({ subject }) => objectName(subject))).size, 'object');
+  const objects =
+    count(new Set(freed.map(({ subject }) => objectName(subject))).size, 'object') + inNamespace(options.namespace);
   out.line(styled('bold', dryRun ? `Would release ${objects}; nothing was changed.` : `Released ${objects}.`));
 }

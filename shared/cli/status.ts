@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { styled, type Terminal, type Text } from './output/terminal.js';
 import { summaryJson } from './output/json.js';
 import { progressOf, reasonOf, subjectOf } from './output/verdicts.js';
-import { count, duration, fromNow } from './output/wording.js';
+import { count, duration, fromNow, inNamespace } from './output/wording.js';
 import { clusterFlags, examples, snapshotFlags } from './session/flags.js';
 import type { Invocation, Options } from './session/invocation.js';
 import { openSession } from './session/session.js';
@@ -56,7 +56,12 @@ async function status(cli: Invocation, options: Options): Promise<void> {
   );
   const objects = new Set(held.map(({ plan }) => subjectOf(plan))).size;
   const caveat = remarks.failed ? ', of what could be seen' : '';
-  out.line(styled('bold', `${objects ? count(objects, 'object') : 'Nothing is'} held${caveat}.`));
+  out.line(
+    styled(
+      'bold',
+      `${objects ? count(objects, 'object') : 'Nothing is'} held${inNamespace(options.namespace)}${caveat}.`,
+    ),
+  );
 }
 
 const rolloutRow = ({ fn, plan }: Verdict): Text[] => [subjectOf(plan), fn, progressOf(plan) ?? ''];

@@ -30,9 +30,21 @@ test('on a terminal a diff is coloured, and a long one is folded unless --full i
   expect([folded.out.includes('priority: 20'), full.out.includes('priority: 20')]).toEqual([false, true]);
 });
 
-test('-n keeps to one namespace', async () => {
-  expect(authors((await sluice('plan -n shop -o json')).json)).toEqual(new Set(['pod-placement']));
+test("a snapshot cannot lift the guard on this machine's loopback", async () => {
+  const stdin = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: sluice, namespace: sluice-system}
+data: {REGISTRY_ALLOW_LOOPBACK: not-a-boolean}`;
+  const { code, out } = await bundled('plan -f eventing/examples/snapshot -f -', {}, stdin);
+  expect([code, out.includes('REGISTRY_ALLOW_LOOPBACK is not set')]).toEqual([0, true]);
 });
+
+test.each(['plan -n shop -o json', '-n shop -o json plan', '--namespace=shop plan -o=json', 'plan -nshop -ojson'])(
+  '"%s" keeps to one namespace',
+  async (line) => {
+    expect(authors((await sluice(line)).json)).toEqual(new Set(['pod-placement']));
+  },
+);
 
 test('a later file tries out an edit', async () => {
   const stdin = 'apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPool\nmetadata: {name: worker}';
@@ -117,6 +129,7 @@ test.each([
   ['plan --at yesterday', 2, 'Give a time with its zone'],
   ['explain web', 2, 'is not KIND/NAME'],
   ['release --older-than 5', 2, 'Give a duration'],
+  ['release --nodes -n shop', 2, 'nodes have no namespace'],
   ['release pod/web', 2, 'too many arguments'],
   ['send node/a --to nowhere', 2, 'Give an http or https URL'],
   ['status', 1, 'no-kubeconfig does not exist'],

@@ -35,7 +35,7 @@ interface Given {
 /** For snapshots only: it knows nothing that `doctor` needs, and has no cluster. */
 export async function offline(args: string[], { env, stdin = '', columns }: Given = {}): Promise<Result> {
   let [out, err] = ['', ''];
-  const code = await run({ version: '0', functions } as Product, args, {
+  const code = await run({ version: '0', functions, machineSettings: [] } as unknown as Product, args, {
     env: { KUBECONFIG: path.join(EXAMPLE, 'no-kubeconfig'), ...env },
     stdin: Readable.from(typeof stdin === 'string' ? Buffer.from(stdin) : stdin),
     stdout: { write: (more) => (out += more), isTTY: columns !== undefined, columns },

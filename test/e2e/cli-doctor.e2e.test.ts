@@ -10,7 +10,7 @@ import { TUNING_NAMESPACE } from '../sandbox/stand-in-apis.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { until } from '../sandbox/wait.js';
 
-const sandbox = useSandbox({ ...EVERYTHING, gates: ['pods-v1beta1', 'nodes-v1beta1'] });
+const sandbox = useSandbox({ ...EVERYTHING, gates: ['pods-v1beta1', 'nodes-v1beta1'], allowDenials: true });
 
 const own = (apiVersion: string, kind: string, name: string) => ref({ apiVersion, kind }, name, NAMESPACE);
 const admission = (kind: string, name: string) =>
@@ -136,25 +136,30 @@ test('sources count by what they watch, and roles by what they allow', async () 
 
   await sandbox.cluster.patch(renamed, { spec: { namespaceSelector: null } });
   await sandbox.cluster.patch(SAFETY_NET, [...netImage('kube-sluice'), { op: 'remove', path: '/spec/suspend' }]);
-  for (const name of ['sluice-cluster-sizing', 'sluice-cluster-sizing-sources', 'sluice-safety-net']) {
+  for (const name of ['sluice-cluster-sizing-write', 'sluice-cluster-sizing-sources', 'sluice-safety-net']) {
     await remove(ref({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRoleBinding' }, name));
   }
   const { text } = await finds(['MissingSource', 'SafetyNetImageUnset', ...Array(3).fill('MissingPermission')]);
   expect(text).toContain(`tells pod-placement of pods labelled multiarch.openshift.io/scheduling-gate=gated`);
   expect(text).toMatch(/ServiceAccount sluice may not .*patch hostedclusters.hypershift.openshift.io\/status/);
-  expect(text).toContain('ServiceAccount sluice-safety-net may not list pods, patch pods.');
+  expect(text).toContain('ServiceAccount sluice-safety-net may not list/patch pods.');
 });
 
 test('what may well be meant is advice, and does not fail', async () => {
   await remove(NODE_GATE);
+  await remove(ref(CLUSTER_CONFIG, 'cluster'));
   await add({
     ...source('all-nodes'),
-    spec: { resources: [{ apiVersion: 'v1', kind: 'Node' }], sink: { ref: { name: 'sluice' } } },
+    spec: {
+      resources: [{ apiVersion: 'v1', kind: 'Node' }],
+      serviceAccountName: 'sluice-sources',
+      sink: { ref: { name: 'sluice' } },
+    },
   });
   await change(SERVICE, running(`${sandbox.registry.host}/absent:1`));
   const quota = ref({ apiVersion: 'v1', kind: 'ResourceQuota' }, 'full', 'istio-system');
   await add({ ...quota, spec: { hard: { pods: '0' } }, status: { hard: { pods: '0' }, used: { pods: '0' } } });
-  expect((await finds(['GateOff', 'NeverIdle', 'ImageUnknown', 'NamespaceUnknown'])).code).toBe(0);
+  expect((await finds(['GateOff', 'GateIdle', 'NeverIdle', 'ImageUnknown', 'NamespaceUnknown'])).code).toBe(0);
 });
 
 test("gates that could deadlock: an ingress's or Redis's namespace, and every node", async () => {
@@ -207,6 +212,9 @@ test('what the user may not read is named and counts as unknown, not as sound', 
   expect(code).toBe(1);
   expect(out).toMatch(/ok +settings\n[^]*unknown +service\n[^]*No problems, of what could be checked/);
   expect(err).toContain('missing permission: get services.serving.knative.dev in namespace sluice-system');
+
+  const blind = await doctor('-o json', await sandbox.plane.kubeconfigOfAccount(NAMESPACE, 'sluice-safety-net'));
+  expect(new Set(blind.json.checks.map(({ status }: Json) => status))).toEqual(new Set(['unknown']));
 });
 
 // Last, as a CRD takes its objects with it.

@@ -3,12 +3,15 @@ import { spawn } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { GATE } from '../../functions/pod-placement/names.js';
+import type { Call } from '../../shared/kube/client.js';
 import { NODE, POD } from '../../shared/kube/kinds.js';
 import { POOL } from '../../shared/pools/pools.js';
 import { configureSizing, deleteHostedClusters, Guest } from '../actors/hosted-clusters.js';
@@ -70,6 +73,31 @@ async function userWith(name: string, ...rules: [resource: string, ...verbs: str
   return plane.kubeconfigOfAccount('default', name);
 }
 
+const admin = (): Json => JSON.parse(readFileSync(sandbox.cluster.kubeconfig, 'utf8'));
+
+/** A kubeconfig for a proxy to the API server, which passes a request on, with all rights, if `admit` says so. */
+async function proxied(admit: (request: IncomingMessage) => Promise<boolean>, user: object = {}): Promise<string> {
+  const options = { ...sandbox.plane.servingCertificate(), requestCert: true, rejectUnauthorized: false };
+  const proxy = https.createServer(options, async (request, response) => {
+    if (!(await admit(request))) return void response.writeHead(401).end();
+    const sent = await text(request);
+    const headers = { 'content-type': request.headers['content-type'] };
+    const call = { method: request.method, path: request.url, headers, body: sent ? JSON.parse(sent) : undefined };
+    await sandbox.cluster.api.call(call as Call).then(
+      (body) => response.end(JSON.stringify(body)),
+      (error) => response.writeHead(error.status).end(),
+    );
+  });
+  await once(proxy.listen(0, LOOPBACK), 'listening');
+  onTestFinished(() => void proxy.close());
+
+  const { port } = proxy.address() as AddressInfo;
+  const config = admin();
+  config.clusters[0].cluster.server = `https://${LOOPBACK}:${port}`;
+  config.users[0].user = user;
+  return sandbox.workspace.write(`proxy-${port}`, config);
+}
+
 beforeAll(async () => {
   if (!sandbox.cluster) return;
   sandbox.sources.channel = () => Promise.resolve();
@@ -128,6 +156,15 @@ describe('explain, status and plan', () => {
     expect(down.err).not.toContain('hunter2');
   });
 
+  test("a hosted control plane's install needs both of its clusters named", async () => {
+    const hosted = { HYPERSHIFT: 'true', FUNCTIONS: 'tuned-profile,bootcmdline,performance-profile' };
+    expect(await sluice('plan', hosted)).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('--management-kubeconfig'),
+    });
+    expect((await sluice(`plan --management-kubeconfig ${sandbox.cluster.kubeconfig}`, hosted)).code).toBe(0);
+  });
+
   test('a missing permission is named, and the rest is still shown', async () => {
     await registerNode(sandbox.cluster, 'edge', gatedUntil('kube-system/dns'));
     await addRollout('a', [WAITING]);
@@ -151,7 +188,6 @@ describe('explain, status and plan', () => {
 });
 
 describe('kubeconfigs', () => {
-  const admin = (): Json => JSON.parse(readFileSync(sandbox.cluster.kubeconfig, 'utf8'));
   const context = (name: string, user: string, more = {}) => ({ name, context: { cluster: 'sandbox', user, ...more } });
   const write = (name: string, config: object) =>
     sandbox.workspace.write(name, { apiVersion: 'v1', kind: 'Config', ...config });
@@ -185,33 +221,14 @@ describe('kubeconfigs', () => {
   test('a client certificate', async () => {
     // The sandbox's API server takes only tokens, so a proxy that wants the certificate stands in front of it.
     const pair = sandbox.plane.servingCertificate();
-    const proxy = https.createServer({ ...pair, requestCert: true, rejectUnauthorized: false }, (request, response) => {
-      const shown = (request.socket as TLSSocket).getPeerCertificate().fingerprint;
-      if (shown !== new X509Certificate(pair.cert).fingerprint) return void response.writeHead(401).end();
-      sandbox.cluster.api.call({ method: 'GET', path: request.url ?? '' }).then(
-        (body) => response.end(JSON.stringify(body)),
-        (error) => response.writeHead(error.status).end(),
-      );
-    });
-    await once(proxy.listen(0, LOOPBACK), 'listening');
-    onTestFinished(() => void proxy.close());
+    const admit = async ({ socket }: IncomingMessage) =>
+      (socket as TLSSocket).getPeerCertificate().fingerprint === new X509Certificate(pair.cert).fingerprint;
+    const status = async (user: object) => sluice('status', { KUBECONFIG: await proxied(admit, user) });
 
-    const server = `https://${LOOPBACK}:${(proxy.address() as AddressInfo).port}`;
-    const user = {
-      'client-certificate-data': pair.cert.toString('base64'),
-      'client-key-data': pair.key.toString('base64'),
-    };
-    const KUBECONFIG = write('certified', {
-      contexts: [context('with', 'with'), context('without', 'without')],
-      clusters: [{ name: 'sandbox', cluster: { ...admin().clusters[0].cluster, server } }],
-      users: [
-        { name: 'with', user },
-        { name: 'without', user: {} },
-      ],
-    });
-    const status = (name: string) => sluice(`status --context ${name}`, { KUBECONFIG });
-    expect(await status('with')).toMatchObject({ code: 0, out: 'Nothing is held.\n' });
-    expect(await status('without')).toMatchObject({ code: 1, err: expect.stringContaining('401') });
+    const [cert, key] = [pair.cert, pair.key].map((pem) => pem.toString('base64'));
+    const certified = await status({ 'client-certificate-data': cert, 'client-key-data': key });
+    expect(certified).toMatchObject({ code: 0, out: 'Nothing is held.\n' });
+    expect(await status({})).toMatchObject({ code: 1, err: expect.stringContaining('log in again') });
   });
 });
 
@@ -286,21 +303,17 @@ describe('release, with Redis and the function both gone', () => {
 
   test('a node that changes meanwhile is freed all the same, and keeps what was added', async () => {
     const { cluster } = sandbox;
-    const names = Array.from({ length: 40 }, (_, index) => `edge-${index}`);
-    await Promise.all(names.map((name) => registerNode(cluster, name, gatedUntil('kube-system/dns'))));
+    const node = await registerNode(cluster, 'edge', gatedUntil('kube-system/dns'));
     const pod = await addPod('web');
-
-    // The first write shows that the command has read the nodes; the last in its queue is then changed under it.
     const late = { key: 'example.com/late', effect: 'NoSchedule' };
     let meddling: Promise<unknown> | undefined;
-    const add = [{ op: 'add', path: '/spec/taints/-', value: late }];
-    onTestFinished(await cluster.watch(NODE, () => (meddling ??= cluster.patch(ref(NODE, 'edge-9'), add))));
-
-    expect(await sluice('release --nodes')).toMatchObject({
-      code: 0,
-      out: expect.stringContaining('Released 40 objects.'),
+    const KUBECONFIG = await proxied(async ({ method }) => {
+      if (method === 'PATCH') await (meddling ??= cluster.patch(node, { spec: { taints: [GATE_TAINT, late] } }));
+      return true;
     });
-    await meddling;
+
+    const released = await sluice('release --nodes', { KUBECONFIG });
+    expect(released).toMatchObject({ code: 0, out: expect.stringContaining('Released 1 object.') });
     expect((await cluster.list(NODE)).flatMap(taintKeys)).toEqual([late.key]);
     expect([await gatesOf(pod), (await bindings())?.length]).toEqual([[GATE], 2]);
   });

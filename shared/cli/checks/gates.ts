@@ -13,6 +13,7 @@ export const checkGates: Check = async (install) => {
     checkGate(install, 'pods'),
     checkGate(install, 'nodes'),
     checkSafetyNet(install),
+    checkPodConfig(install),
   ]);
   return findings.flat();
 };
@@ -60,4 +61,11 @@ async function checkSafetyNet(install: Install): Promise<Finding[]> {
   }
   const unset = containersOf(net.spec?.jobTemplate?.spec).some(({ image }) => image === IMAGE_PLACEHOLDER);
   return unset ? finding('SafetyNetImageUnset', 'still names the placeholder image', setImage) : [];
+}
+
+async function checkPodConfig(install: Install): Promise<Finding[]> {
+  const { kind, name } = install.product.gates.pods.config;
+  if (!(await bindingOf(install, NAMES.podGate)) || (await install.world.get(kind, name))) return [];
+  const message = `There is no ${kind.kind} ${name}, so the pod gate holds no pod.`;
+  return [{ reason: 'GateIdle', message, fix: 'Create it: eventing/examples has one to start from.', advice: true }];
 }

@@ -51,11 +51,14 @@ async function checkAccount(install: Install, account: string, needs: Need[], fi
   const denied = requests.filter((_, index) => !answers[index]);
   if (!denied.length) return [];
 
-  const described = denied.map(({ verb, kind, subresource, name, namespace }) => {
+  const verbsOn = new Map<string, Set<string>>();
+  for (const { verb, kind, subresource, name, namespace } of denied) {
     const resource = [resourceName(kind), subresource].filter(Boolean).join('/');
-    return [verb, resource, name].filter(Boolean).join(' ') + inNamespace(namespace);
-  });
-  const message = `ServiceAccount ${account} may not ${some([...new Set(described)], 8)}.`;
+    const what = [resource, name].filter(Boolean).join(' ') + inNamespace(namespace);
+    verbsOn.set(what, (verbsOn.get(what) ?? new Set<string>()).add(verb));
+  }
+  const described = [...verbsOn].map(([what, verbs]) => `${[...verbs].join('/')} ${what}`);
+  const message = `ServiceAccount ${account} may not ${some(described, 8)}.`;
   const addons = "Add the enabled functions' -openshift components to your overlay.";
   return [{ reason: 'MissingPermission', message, fix: denied.every(({ addon }) => addon) ? addons : fix }];
 }

@@ -15,9 +15,12 @@ export interface Connection {
   namespace: string;
 }
 
+export const managementKubeconfig = ({ env }: Invocation, options: Options): string | undefined =>
+  options.managementKubeconfig ?? env.MANAGEMENT_KUBECONFIG;
+
 export function connect(cli: Invocation, options: Options): Connection {
   const config = userConfig(cli, options);
-  const management = options.managementKubeconfig ?? cli.env.MANAGEMENT_KUBECONFIG;
+  const management = managementKubeconfig(cli, options);
   const managed = new ApiClient(config);
   const clusters = { managed, home: management ? new ApiClient(loadKubeconfig(management)) : managed };
   cli.defer(() => Object.values(clusters).forEach((client) => client.close()));

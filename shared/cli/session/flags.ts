@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { isDnsLabel } from '../../kube/names.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const LEADING_FLAG = /^(-[no]|--(output|context|(sluice-)?namespace|(management-)?kubeconfig))$/;
 
 export function parseDuration(text: string): number {
   if (!/^(0|(\d{1,9}(\.\d{1,9})?[smhd]){1,4})$/.test(text)) {
@@ -24,15 +25,27 @@ function parseNamespace(text: string): string {
 }
 
 export function clusterFlags(command: Command, namespaceHelp: string): Command {
-  return command
-    .option('-n, --namespace <name>', namespaceHelp, parseNamespace)
-    .addOption(new Option('-o, --output <format>', 'print for scripts').choices(['json']))
-    .optionsGroup('Connection:')
-    .option('--kubeconfig <file>', 'the kubeconfig to use, instead of $KUBECONFIG or ~/.kube/config')
-    .option('--context <name>', 'the context to use')
-    .option('--sluice-namespace <name>', 'where Sluice is installed (default: sluice-system)', parseNamespace)
-    .option('--management-kubeconfig <file>', 'on HyperShift, the cluster that Sluice runs in')
-    .optionsGroup('Options:');
+  return (
+    command
+      .option('-n, --namespace <name>', namespaceHelp, parseNamespace)
+      .addOption(new Option('-o, --output <format>', 'print for scripts').choices(['json']))
+      // All namespaces is the default, but fingers type it.
+      .addOption(new Option('-A, --all-namespaces').conflicts('namespace').hideHelp())
+      .optionsGroup('Connection:')
+      .option('--kubeconfig <file>', 'the kubeconfig to use, instead of $KUBECONFIG or ~/.kube/config')
+      .option('--context <name>', 'the context to use')
+      .option('--sluice-namespace <name>', 'where Sluice is installed (default: sluice-system)', parseNamespace)
+      .option('--management-kubeconfig <file>', 'on HyperShift, the cluster that Sluice runs in')
+      .optionsGroup('Options:')
+  );
+}
+
+/** kubectl takes its flags before the command too, and `-n=NAME`; commander takes neither. */
+export function inCommanderOrder(given: string[]): string[] {
+  const args = given.flatMap((arg) => /^(-[nof]|--[a-z-]+)=(.+)$/s.exec(arg)?.slice(1) ?? arg);
+  let first = 0;
+  while (LEADING_FLAG.test(args[first] ?? '')) first += 2;
+  return first < args.length ? [...args.slice(first, first + 1), ...args.toSpliced(first, 1)] : args;
 }
 
 export function snapshotFlags(command: Command): Command {

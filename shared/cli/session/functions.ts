@@ -5,6 +5,7 @@ import type { Declaration, FunctionDefinition, SluiceFunction } from '../../runt
 import { createFunction, enabledFunctions, enableSetting } from '../../runtime/enabled.js';
 import { MissingSetting, SettingError, Settings } from '../../runtime/settings.js';
 import type { Environment } from '../output/terminal.js';
+import type { Invocation } from './invocation.js';
 
 export const SETTINGS_NAME = 'sluice';
 export const SETTINGS_KIND: typeof CONFIG_MAP = { ...CONFIG_MAP, cluster: 'home' };
@@ -27,10 +28,14 @@ export function declarations(definitions: FunctionDefinition[], namespace: strin
 export const distinctKinds = (uses: { kind: Kind }[]): Kind[] =>
   uses.map(({ kind }) => kind).filter((kind, index, all) => all.findIndex((each) => sameKind(each, kind)) === index);
 
-/** A later layer wins, unless its value is empty. */
-export function layeredSettings(namespace: string, ...layers: (Environment | undefined)[]): Settings {
-  const given = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value);
-  return new Settings({ ...Object.fromEntries(given), POD_NAMESPACE: namespace, K_SERVICE: undefined });
+export const installedSettings = (namespace: string, installed: Environment): Settings =>
+  new Settings({ ...installed, POD_NAMESPACE: namespace, K_SERVICE: undefined });
+
+/** The install's settings under the user's environment. */
+export function localSettings({ env, product }: Invocation, namespace: string, installed: Environment = {}): Settings {
+  const portable = Object.entries(installed).filter(([name]) => !product.machineSettings.includes(name));
+  const given = Object.entries(env).filter(([, value]) => value);
+  return installedSettings(namespace, Object.fromEntries([...portable, ...given]));
 }
 
 export interface Lineup {

@@ -1,21 +1,22 @@
 // What explain, plan and status look at: a cluster or a snapshot, and the functions as they are set up there.
 import type { Reader } from '../../kube/reader.js';
 import type { SluiceFunction, World } from '../../runtime/contract.js';
+import { spansClusters } from '../../runtime/server-settings.js';
 import { Settings } from '../../runtime/settings.js';
 import { some } from '../output/wording.js';
 import { readObjects } from '../snapshot/files.js';
 import { SnapshotReader } from '../snapshot/reader.js';
-import { connect } from './connection.js';
+import { connect, managementKubeconfig } from './connection.js';
 import {
   declarations,
   distinctKinds,
   isHarmless,
-  layeredSettings,
   lineup,
+  localSettings,
   SETTINGS_KIND,
   SETTINGS_NAME,
 } from './functions.js';
-import type { Invocation, Options } from './invocation.js';
+import { UsageError, type Invocation, type Options } from './invocation.js';
 import { noteReader } from './notes.js';
 import { CommandWorld, MissingPermission } from './world.js';
 
@@ -43,6 +44,11 @@ export async function openSession(cli: Invocation, options: Options): Promise<Se
   const { reader } = source;
   const world = new CommandWorld(reader, noteReader(cli, namespace), cli.remarks);
   const running = await runningFunctions(cli, world, namespace);
+  if (spansClusters(running) && !options.filename && !managementKubeconfig(cli, options)) {
+    throw new UsageError(
+      'this install manages a hosted cluster: name that with --kubeconfig, and its own with --management-kubeconfig',
+    );
+  }
 
   const finish = () => {
     const absent = reader instanceof SnapshotReader ? [...reader.absent].sort() : [];
@@ -65,14 +71,14 @@ async function readSnapshot(cli: Invocation, sources: string[], declared: Sluice
 }
 
 async function runningFunctions(cli: Invocation, world: World, namespace: string): Promise<SluiceFunction[]> {
-  const { env, product, remarks } = cli;
+  const { product, remarks } = cli;
   const where = `ConfigMap ${namespace}/${SETTINGS_NAME}`;
   const stored = await world.get(SETTINGS_KIND, SETTINGS_NAME, { namespace }).catch((error: unknown) => {
     if (!(error instanceof MissingPermission)) throw error;
     remarks.note(`${where} was not read, so the install's settings may differ from those used here.`);
     return undefined;
   });
-  const settings = layeredSettings(namespace, stored?.data, env);
+  const settings = localSettings(cli, namespace, stored?.data);
 
   const found = lineup(product.functions, settings);
   if (stored && !found.chosen) remarks.note(`${where} enables no function; this is what they would do if it did.`);
