@@ -159,9 +159,9 @@ test.each([[undefined], ['nonsense'], [{ openedAt: 0, claims: [{ key: 1 }] }]])(
     const [underWay] = await claimOnly(fleet, 0);
     fleet.ledger = lost;
     fleet.report('a', 50);
-    expect(planOf(await fleet.run('window', at(1)), 'a')).toMatchObject({ reason: 'WindowSettling', recheckAt: at(4) });
+    expect(planOf(await fleet.run('window', at(1)), 'a')).toMatchObject({ reason: 'WindowSettling', recheckAt: at(6) });
     expect(underWay.steps?.slice(1).every(fleet.stepper())).toBe(true);
-    expect(planOf(await fleet.run('window', at(4)), 'a')?.reason).toBe('ConcurrencyLimitReached');
+    expect(planOf(await fleet.run('window', at(6)), 'a')?.reason).toBe('ConcurrencyLimitReached');
   },
 );
 

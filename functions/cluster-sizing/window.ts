@@ -12,10 +12,10 @@ export const CLAIMS_NOTE = 'cluster-sizing:claims';
 const CLAIM_MS = 30_000;
 
 /** The write behind a claim is sent within this time or not at all, so that it cannot outlast the claim. */
-export const SEND_WITHIN_MS = 10_000;
+export const SEND_WITHIN_MS = 2000;
 
 /** A Redis that was found empty may have lost claims. Their writes get this long to show up in the conditions. */
-export const SETTLE_MS = 3000;
+export const SETTLE_MS = 5000;
 
 const Time = v.pipe(v.number(), v.safeInteger());
 const Claim = v.object({ key: v.string(), at: Time, firstAt: Time });

@@ -15,6 +15,8 @@ const encode = (value: unknown): string => (value === undefined ? '' : JSON.stri
 export class Notes {
   /** What each note held, byte for byte: a value that we cannot parse must still be replaceable. */
   readonly #stored = new WeakMap<Note<unknown>, string>();
+  /** Many plans of one run may begin with the same step. One call answers them all. */
+  readonly #replaced = new WeakMap<Note<unknown>, { value: unknown; outcome: Promise<boolean> }>();
 
   constructor(private readonly redis: RedisConnection) {}
 
@@ -27,7 +29,15 @@ export class Notes {
   }
 
   /** False if the note has changed since it was read. */
-  async replace(was: Note<unknown>, value: unknown): Promise<boolean> {
+  replace(was: Note<unknown>, value: unknown): Promise<boolean> {
+    const known = this.#replaced.get(was);
+    if (known && known.value === value) return known.outcome;
+    const outcome = this.#compareAndSet(was, value);
+    this.#replaced.set(was, { value, outcome });
+    return outcome;
+  }
+
+  async #compareAndSet(was: Note<unknown>, value: unknown): Promise<boolean> {
     const expected = this.#stored.get(was) ?? encode(was.value);
     const reply = await this.redis.script<number>(COMPARE_AND_SET, [`note:${was.name}`], [expected, encode(value)]);
     if (reply === undefined) throw new Error(`note ${was.name}: Redis does not answer`);
