@@ -1,4 +1,5 @@
 // What a pod says about itself.
+import { timeOf } from '../../shared/kube/conditions.js';
 import type { Pod } from '../../shared/kube/kinds.js';
 import { controllerOf } from '../../shared/kube/objects.js';
 import type { Image } from './image/inspector.js';
@@ -15,10 +16,7 @@ export function otherGates({ spec }: Pod): { name: string }[] | null {
 }
 
 /** A gate can only be added at creation, so this is also when the hold began. */
-export function createdAt({ metadata }: Pod): number | undefined {
-  const time = Date.parse(metadata.creationTimestamp ?? '');
-  return Number.isNaN(time) ? undefined : time;
-}
+export const createdAt = ({ metadata }: Pod): number | undefined => timeOf(metadata.creationTimestamp);
 
 /** Why the pod is to be let through untouched, if it is. */
 export function exemption(pod: Pod, ownNamespace: string): string | undefined {

@@ -10,7 +10,7 @@ import { route } from './routing.js';
 import type { ServerSettings } from './server-settings.js';
 import { Trace, type Decision } from './trace.js';
 
-export const DECISIONS_TYPE = 'dev.kube-sluice.decisions';
+const DECISIONS_TYPE = 'dev.kube-sluice.decisions';
 const PING_TYPE = 'dev.knative.sources.ping';
 const OBJECT_TYPE = /^dev\.knative\.apiserver\.(ref|resource)\.(add|update|delete)$/;
 

@@ -13,7 +13,7 @@ export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
   return [...groups.values()];
 }
 
-export const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
+const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
 
 const resourceOf = ({ kind, subresource }: Grant) => [kind.plural, subresource].filter(Boolean).join('/');
 
