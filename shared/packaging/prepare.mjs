@@ -11,5 +11,9 @@ if (hasBundler) {
 } else if (!existsSync(new URL('../../dist/server.cjs', import.meta.url))) {
   // With an earlier build there is nothing to do: that is `npm ci --omit=dev` on its way into an image.
   console.error('sluice: there is no build, and building needs the development dependencies. Run `npm ci` first.');
+  // npm hands --global on to the install that should fetch them, which then puts them elsewhere.
+  if (process.env.npm_config_global === 'true') {
+    console.error('sluice: to install it globally from git, run: npm install --global "$(npm pack --silent GIT_URL)"');
+  }
   process.exitCode = 1;
 }
