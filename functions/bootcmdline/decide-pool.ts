@@ -1,4 +1,5 @@
 // The moment that a pool's reboot hangs on: when its kernel arguments are written, and the rest is told to follow.
+import type { Labels } from '../../shared/kube/objects.js';
 import { MACHINE_CONFIG, POOL, type MachineConfig } from '../../shared/pools/pools.js';
 import type { Note, Plan, Step, Wake, Write } from '../../shared/runtime/contract.js';
 import { check, type Reports, type Verdict, type Wait } from '../../shared/tuning/agreement.js';
@@ -11,7 +12,7 @@ import { poolKey, profileKey } from '../../shared/tuning/wiring.js';
 import { splitKernelArguments } from './kernel-arguments.js';
 
 /** On `50-nto-*`: the fingerprint that its arguments were written for. */
-export const WRITTEN_FOR = 'kube-sluice.dev/bootcmdline-deps';
+const WRITTEN_FOR = 'kube-sluice.dev/bootcmdline-deps';
 
 const RECHECK = { atLeastMs: 1000, atMostMs: 30_000 };
 
@@ -115,11 +116,7 @@ function history({ pool, layout, note, slot, reports }: PoolSeen) {
 }
 
 /** Only the arguments and the labels are a reason to write. */
-function kernelArgumentWrites(
-  { pool, layout, slot }: PoolSeen,
-  cmdline: string,
-  labels?: Record<string, string>,
-): Write[] {
+function kernelArgumentWrites({ pool, layout, slot }: PoolSeen, cmdline: string, labels?: Labels): Write[] {
   const kernelArguments = splitKernelArguments(cmdline);
   const { fingerprint } = layout.scope(pool);
   const annotations = { [GENERATED]: 'kube-sluice', [WRITTEN_FOR]: fingerprint };

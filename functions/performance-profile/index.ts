@@ -4,7 +4,7 @@ import { MACHINE_CONFIG } from '../../shared/pools/pools.js';
 import { ALL, type Declaration, type FunctionDefinition, type Watch } from '../../shared/runtime/contract.js';
 import { PERFORMANCE_PROFILE, TUNED } from '../../shared/tuning/kinds.js';
 import { flavourOf } from '../../shared/tuning/settings.js';
-import { accessFor, commonWatches, MANAGE, profileKey } from '../../shared/tuning/wiring.js';
+import { accessFor, ANY_NODE, commonWatches, MANAGE, profileKey } from '../../shared/tuning/wiring.js';
 import { decide, type Seen } from './decide.js';
 import { INFRASTRUCTURE, observe } from './observe.js';
 import { KUBELET_CONFIG, RUNTIME_CLASS } from './outputs.js';
@@ -33,7 +33,8 @@ export const performanceProfile: FunctionDefinition = {
     const flavour = flavourOf(settings);
     const setup = { flavour, mixedCpus: settings.flag('MIXED_CPUS') };
     return {
-      watches: [...commonWatches(flavour), ...(flavour.home ? [] : watchesWithPools())],
+      // A Node matters only to profiles that are in trouble, so its events share one key and read no node.
+      watches: [...commonWatches(flavour, () => [ANY_NODE]), ...(flavour.home ? [] : watchesWithPools())],
       access: accessFor(
         flavour,
         [

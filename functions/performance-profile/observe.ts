@@ -3,12 +3,13 @@ import type { Kind, KubeObject } from '../../shared/kube/objects.js';
 import { isLabelKey, isLabelValue } from '../../shared/kube/names.js';
 import { ALL, type World } from '../../shared/runtime/contract.js';
 import { check, readReports } from '../../shared/tuning/agreement.js';
-import type { Flavour, Layout, StoredProfile } from '../../shared/tuning/flavour.js';
+import { LABEL } from '../../shared/tuning/config-maps.js';
+import type { Flavour, StoredProfile } from '../../shared/tuning/flavour.js';
 import { PERFORMANCE_PROFILE, PROFILE, TUNED } from '../../shared/tuning/kinds.js';
 import { isMap } from '../../shared/tuning/merge-patch.js';
 import { orphans } from '../../shared/tuning/pruning.js';
 import { readSignal, signalFor } from '../../shared/tuning/signal.js';
-import { firstMissing, parseKey } from '../../shared/tuning/wiring.js';
+import { ANY_NODE, firstMissing, parseKey } from '../../shared/tuning/wiring.js';
 import { assess, type Facts, type Work } from './assess.js';
 import type { Gate, Seen } from './decide.js';
 import { readOutputs } from './outputs.js';
@@ -40,6 +41,7 @@ export async function observe(setup: Setup, key: string, world: World): Promise<
   const missing = mayLackKind ? await firstMissing(world, [home ? TUNED : PERFORMANCE_PROFILE]) : undefined;
   if (missing) return { type: 'missing', key, missing };
   if (key === ALL) return { type: 'sweep', key, pollMs, profiles };
+  if (key === ANY_NODE) return { type: 'node', key, profiles };
   if (type !== 'node' || profiles.length === 0) return { type: 'absent', key };
   return { type: 'node', key, profiles, nodeProfile: await world.get(PROFILE, name, { namespace }) };
 }
@@ -53,18 +55,17 @@ async function observeProfile(
   world: World,
 ): Promise<Seen | undefined> {
   const { name, resourceVersion, deletionTimestamp } = stored.subject.target.metadata;
-  const outputs = await readOutputs(world, flavour, stored, all);
-  if (deletionTimestamp) {
-    const generated = await flavour.generated(world);
-    const owned = outputs.belongings.some(({ kind }) => kind === TUNED) || flavour.home !== undefined;
-    const layout = await flavour.layout(world, owned ? outputs.names.tuned : undefined);
-    return { type: 'deleting', key, stored, outputs, orphans: orphans(generated, layout, all) };
-  }
+  if (deletionTimestamp) return observeDeletion(flavour, key, stored, all, world);
 
   const { namespace } = flavour;
-  const [layout, profiles, infrastructure] = await Promise.all([
-    flavour.layout(world),
-    flavour.performanceProfiles(world),
+  async function readInOrder() {
+    const outputs = await readOutputs(world, flavour, stored, all);
+    const [layout, profiles] = await Promise.all([flavour.layout(world), flavour.performanceProfiles(world)]);
+    return { outputs, layout, profiles };
+  }
+  const [{ outputs, layout, profiles }, nodes, infrastructure] = await Promise.all([
+    readInOrder(),
+    selectedNodes(world, stored),
     world.get(INFRASTRUCTURE, 'cluster'),
   ]);
   const latest = named(profiles, name);
@@ -76,7 +77,7 @@ async function observeProfile(
     namespace,
     layout,
     outputs,
-    nodes: await selectedNodes(world, layout, stored),
+    nodes,
     features: { mixedCpus, pinned: infrastructure?.status?.cpuPartitioning === 'AllNodes' },
   };
   const assessment = assess(facts);
@@ -90,6 +91,19 @@ async function observeProfile(
   return { ...seen, nodeProfiles: nodeProfiles.filter(({ metadata }) => selected.has(metadata.name)) };
 }
 
+async function observeDeletion(
+  flavour: Flavour,
+  key: string,
+  stored: StoredProfile,
+  all: StoredProfile[],
+  world: World,
+): Promise<Seen> {
+  const [outputs, generated] = await Promise.all([readOutputs(world, flavour, stored, all), flavour.generated(world)]);
+  const tunedGoes = flavour.home !== undefined || outputs.belongings.some(({ kind }) => kind === TUNED);
+  const layout = await flavour.layout(world, tunedGoes ? outputs.names.tuned : undefined);
+  return { type: 'deleting', key, stored, outputs, orphans: orphans(generated, layout, all) };
+}
+
 async function readGate(world: World, { layout, namespace }: Facts, work: Work): Promise<Gate | undefined> {
   if (work.tunedWrites.length > 0 || !work.tunedCounts) return undefined;
   const pool = work.pool.metadata.name;
@@ -101,12 +115,12 @@ async function readGate(world: World, { layout, namespace }: Facts, work: Work):
   return { signal: signal ? 'waiting' : 'stale', wait };
 }
 
-function selectedNodes(world: World, layout: Layout, { profile, nodePool }: StoredProfile): Promise<Node[]> {
+function selectedNodes(world: World, { profile, nodePool }: StoredProfile): Promise<Node[]> {
   // Nothing has validated the selector yet.
   const selector = isMap(profile?.spec) && isMap(profile.spec.nodeSelector) ? profile.spec.nodeSelector : {};
   const terms = Object.entries(selector).flatMap(([key, value]) =>
     isLabelKey(key) && typeof value === 'string' && isLabelValue(value) ? `${key}=${value}` : [],
   );
-  const labels = nodePool ? layout.nodeQuery(nodePool) : terms.join();
+  const labels = nodePool ? `${LABEL.nodePool}=${nodePool}` : terms.join();
   return labels ? world.list(NODE, { labels }) : Promise.resolve([]);
 }

@@ -3,7 +3,7 @@ import { isTrue, findCondition, type Condition } from '../kube/conditions.js';
 import type { Node } from '../kube/kinds.js';
 import type { Kind, KubeObject, Labels } from '../kube/objects.js';
 
-export const TUNED_API = 'tuned.openshift.io/v1';
+const TUNED_API = 'tuned.openshift.io/v1';
 export const DEFAULT_TUNED = 'default';
 export const DEFAULT_PROFILE = 'openshift-node';
 

@@ -18,7 +18,7 @@ import { mirrorOf, poolOfCopy } from './mirror.js';
 import { holds, scopeOf, type Rule, type Scope } from './scope.js';
 
 const POLL_MS = 30_000;
-export const NTO_CONFIG_MAP_PREFIX = 'nto-mc-';
+const NTO_CONFIG_MAP_PREFIX = 'nto-mc-';
 
 export function nodePools(release: string, namespace: string, home: string): Flavour {
   const labelled = (world: World, label: string) =>

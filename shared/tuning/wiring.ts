@@ -1,16 +1,17 @@
 // The keys by which the tuning functions wake each other, and the watches and rights that they have in common.
 import { NODE } from '../kube/kinds.js';
+import type { Kind } from '../kube/objects.js';
 import { POOL } from '../pools/pools.js';
 import { ALL, type Access, type Plan, type Wake, type Watch, type World } from '../runtime/contract.js';
 import { HOME_CONFIG_MAP, LABEL } from './config-maps.js';
 import type { Flavour } from './flavour.js';
 import { PROFILE, TUNED } from './kinds.js';
-import type { Kind } from '../kube/objects.js';
 
 export const nodeKey = (name: string): string => `node/${name}`;
 export const poolKey = (name: string): string => `pool/${name}`;
 export const profileKey = (name: string): string => `profile/${name}`;
 export const PRUNE = 'prune';
+export const ANY_NODE = 'nodes';
 
 /** Looks again after a write, in case its event is lost. Not at once: a write that a webhook undoes would spin. */
 export const followUp = (key: string, now: number): Wake => ({ key, at: now + 1000 });
@@ -21,21 +22,21 @@ export function parseKey(key: string): { type: string; name: string } {
 }
 
 /** A hosted cluster cannot send events: its kinds get no source, and are polled. */
-export function commonWatches({ namespace, home }: Flavour): Watch[] {
+export function commonWatches({ namespace, home }: Flavour, onNode?: Watch['keys']): Watch[] {
   const all = () => [ALL];
   const node: Watch['keys'] = ({ name }) => [nodeKey(name)];
   if (home === undefined) {
     return [
       { kind: TUNED, keys: all, source: { namespace } },
       { kind: PROFILE, keys: node, source: { namespace } },
-      { kind: NODE, keys: node, source: { addon: 'watch-all-nodes' } },
+      { kind: NODE, keys: onNode ?? node, source: { addon: 'watch-all-nodes' } },
       { kind: POOL, keys: all, source: {} },
     ];
   }
   return [
     { kind: TUNED, keys: all },
     { kind: PROFILE, keys: node },
-    { kind: NODE, keys: node },
+    { kind: NODE, keys: onNode ?? node },
     { kind: HOME_CONFIG_MAP, keys: all, source: { namespace: home, selector: LABEL.nodePool } },
   ];
 }

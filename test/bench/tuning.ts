@@ -1,6 +1,6 @@
 import { NODE } from '../../shared/kube/kinds.js';
 import { POOL } from '../../shared/pools/pools.js';
-import { DEPS, PROFILE } from '../../shared/tuning/kinds.js';
+import { DEPS, PERFORMANCE_PROFILE, PROFILE } from '../../shared/tuning/kinds.js';
 import { Renderer } from '../actors/renderer.js';
 import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { addTunablePool, cpuSplit, linuxNode, nodeRole, performanceProfile } from '../actors/tuning-objects.js';
@@ -20,25 +20,35 @@ async function quiet(sandbox: Sandbox): Promise<void> {
   await until(() => before === (before = sandbox.apiCalls().length), { ...PATIENCE, everyMs: 2000 });
 }
 
+/** First clears away what the row before has left. */
+async function addProfile(sandbox: Sandbox, pool: string): Promise<void> {
+  const { cluster } = sandbox;
+  for (const kind of [NODE, POOL]) await cluster.deleteAll(kind);
+  for (const profile of await cluster.list(PERFORMANCE_PROFILE)) await cluster.delete(profile);
+  await addTunablePool(cluster, pool, 0);
+  await cluster.create(performanceProfile(pool));
+  await quiet(sandbox);
+}
+
+const addNodes = ({ cluster }: Sandbox, pool: string, count: number) =>
+  Promise.all(
+    Array.from({ length: count }, (_, index) => cluster.create(linuxNode(`${pool}-${index}`, nodeRole(pool)))),
+  );
+
 /** Into a pool that has a PerformanceProfile, so that each Profile has its full size. */
 async function join(sandbox: Sandbox): Promise<Row> {
   const { cluster } = sandbox;
-  const profile = performanceProfile('join');
-  await addTunablePool(cluster, 'join', 0);
-  await cluster.create(profile);
-  await quiet(sandbox);
+  await addProfile(sandbox, 'join');
 
   const created = new Set<string>();
   const stop = await cluster.watch(PROFILE, (_, { metadata, spec }) => {
     if (metadata.annotations[DEPS] && spec.config.tunedProfile.endsWith('-join')) created.add(metadata.name);
   });
   const row = await measure(sandbox, async () => {
-    const nodes = Array.from({ length: JOINING }, (_, index) => linuxNode(`join-${index}`, nodeRole('join')));
-    await Promise.all(nodes.map((node) => cluster.create(node)));
+    await addNodes(sandbox, 'join', JOINING);
     await until(() => created.size === JOINING, PATIENCE);
   });
   stop();
-  await clear(sandbox, profile);
   return { ...row, target: `${JOIN_WITHIN_SECONDS} s: ${row.seconds <= JOIN_WITHIN_SECONDS ? 'met' : 'MISSED'}` };
 }
 
@@ -51,8 +61,8 @@ async function edit(sandbox: Sandbox, size: number): Promise<Row> {
   const renderer = await new Renderer(cluster).start();
   const written = () => until(() => renderer.isPending(pool), PATIENCE);
 
-  await cluster.create(profile);
-  await addTunablePool(cluster, pool, size);
+  await addProfile(sandbox, pool);
+  await addNodes(sandbox, pool, size);
   await written();
   await renderer.take(pool);
   await quiet(sandbox);
@@ -62,15 +72,8 @@ async function edit(sandbox: Sandbox, size: number): Promise<Row> {
   const renders = await renderer.take(pool);
   if (renders[0].changed.length !== 3) throw new Error(`the edit was split: ${JSON.stringify(renders)}`);
   for (const actor of [daemons, renderer]) actor.stop();
-  await clear(sandbox, profile);
   const perNode = { cpuMsPerNode: round((row.cpuSeconds * 1000) / size), callsPerNode: round(row.apiCalls / size) };
   return { ...row, ...perNode, spreadMs: renders[0].spreadMs };
-}
-
-async function clear(sandbox: Sandbox, profile: ReturnType<typeof performanceProfile>): Promise<void> {
-  for (const kind of [NODE, POOL]) await sandbox.cluster.deleteAll(kind);
-  await sandbox.cluster.delete(profile);
-  await quiet(sandbox);
 }
 
 export default {
