@@ -28,6 +28,11 @@ test.each<[string, string | Buffer, RegExp]>([
   ['an archive', Buffer.from('1f8b0800', 'hex'), /^f: this is an archive; unpack it first$/],
   ['a label that is not text', node('{name: a, labels: {gpu: true}}'), /^f: Node a: metadata.labels.gpu must be text/],
   ['labels that are a list', node('{name: a, labels: [x]}'), /^f: Node a: metadata.labels must be a map$/],
+  ['a Markdown fence', '```yaml\na: 1\n```', /^f:1: .*remove the Markdown fence$/],
+  ['a // comment', '// nodes\n{\n"a": 1}', /^f:1: .*remove the \/\/ comment$/],
+  ['a non-breaking space', 'a: 1\nb:\u00a02\nc: 3', /^f:2: .*remove the non-breaking space$/],
+  ['a kind in lower case', node('{name: a}').replace('Node', 'node'), /^f: node a: the kind is spelled Node$/],
+  ['a name that cannot be', node('{name: A b}'), /^f: Node A b: metadata.name is not a Kubernetes name$/],
   ['no name', node('{}'), /^f: Node #1: metadata.name is missing$/],
   ['no apiVersion', 'kind: Node\nmetadata: {name: a}', /^f: Node a: apiVersion is missing$/],
 ])('names the fault: %s', (_name, content, message) => {

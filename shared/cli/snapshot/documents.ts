@@ -18,6 +18,13 @@ const SCHEMA = yaml.CORE_SCHEMA.extend({
   implicit: [new yaml.Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' })],
 });
 
+/** What comes along from a web page or an editor, and makes the parser fail only some lines later. */
+const PASTED = [
+  [/^```/m, 'Markdown fence'],
+  [/^\/\//m, '// comment'],
+  [/(^|:)\u00a0/m, 'non-breaking space'],
+] as const;
+
 const TOO_DEEP = `nested over ${DEEPEST} deep`;
 
 export function decodeText(file: string, bytes: Buffer): string {
@@ -60,6 +67,10 @@ function parseYaml(file: string, text: string): unknown[] {
     return yaml.loadAll(text, undefined, options);
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw new BrokenFile(file, 'not valid YAML');
+    for (const [pattern, what] of PASTED) {
+      const at = text.search(pattern);
+      if (at >= 0) throw new BrokenFile(file, `not valid YAML: remove the ${what}`, lineAt(text, at));
+    }
     const mark = error.mark as yaml.Mark | undefined;
     const line = mark ? mark.line + 1 : lineAt(text, text.indexOf('\0'));
     throw new BrokenFile(file, yamlProblem(error.reason), line);

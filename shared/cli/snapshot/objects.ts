@@ -1,5 +1,6 @@
 // The Kubernetes objects in a file's documents.
 import * as v from 'valibot';
+import { isDnsSubdomain } from '../../kube/names.js';
 import { sameKind, type Kind, type KubeObject } from '../../kube/objects.js';
 import type { Subject } from '../../runtime/contract.js';
 import { isRecord } from '../../runtime/json-body.js';
@@ -15,7 +16,7 @@ const fields = <Entries extends v.ObjectEntries>(entries: Entries) =>
 /** What the API server would have refused, of the parts that every function relies on. */
 const OBJECT = fields({
   metadata: fields({
-    name: v.pipe(TEXT, v.nonEmpty('is empty')),
+    name: v.pipe(TEXT, v.check(isDnsSubdomain, 'is not a Kubernetes name')),
     namespace: v.optional(TEXT),
     labels: TEXTS,
     annotations: TEXTS,
@@ -31,16 +32,22 @@ type Fields = Record<string, unknown>;
 export function objectsIn(file: string, documents: unknown[], kinds: Kind[]): Subject[] {
   return documents.flatMap(itemsOf).flatMap((item, index) => {
     const { apiVersion, kind: name } = item;
-    const namesakes = kinds.filter((kind) => kind.kind === name);
+    const namesakes = kinds.filter(
+      (kind) => typeof name === 'string' && kind.kind.toLowerCase() === name.toLowerCase(),
+    );
     if (!namesakes.length) return [];
 
     const broken = (problem: string) => {
       const given = isRecord(item.metadata) ? item.metadata.name : undefined;
-      return new BrokenFile(file, `${String(name)} ${typeof given === 'string' ? given : `#${index + 1}`}: ${problem}`);
+      return new BrokenFile(
+        file,
+        `${String(name)} ${typeof given === 'string' && given ? given : `#${index + 1}`}: ${problem}`,
+      );
     };
     if (typeof apiVersion !== 'string') throw broken('apiVersion is missing');
     const kind = namesakes.find((each) => sameKind(each, { apiVersion, kind: each.kind }));
     if (!kind) return [];
+    if (kind.kind !== name) throw broken(`the kind is spelled ${kind.kind}`);
     const [issue] = v.safeParse(OBJECT, item).issues ?? [];
     if (issue) throw broken(`${v.getDotPath(issue) ?? ''} ${issue.message}`);
 
