@@ -35,7 +35,7 @@ const stockControllers: StockController[] = [
   {
     fn: tunedProfile.name,
     deployment: 'cluster-node-tuning-operator',
-    fix: 'Turn the Node Tuning Operator off, as docs/install.md describes, or set DRY_RUN=true.',
+    fix: 'Turn the Node Tuning Operator off, as docs/tuning.md describes, or set DRY_RUN=true.',
   },
 ];
 

@@ -126,8 +126,8 @@ async function runCheck(install: Install, name: string, check: Check): Promise<R
 function printResult(out: Terminal, { check, status, findings }: Result): void {
   const indent = ' '.repeat('problem  '.length);
   out.line(MARKS[status], '  ', styled('bold', check));
-  for (const { message, fix } of findings) {
-    out.hanging([indent], message);
+  for (const { message, fix, advice } of findings) {
+    out.hanging([advice && status === 'problem' ? styled('yellow', 'advice'.padEnd(indent.length)) : indent], message);
     out.hanging([indent, styled('cyan', 'fix: ')], fix);
   }
 }

@@ -146,6 +146,7 @@ test('sources count by what they watch, and roles by what they allow', async () 
 });
 
 test('what may well be meant is advice, and does not fail', async () => {
+  const { sink } = (await sandbox.cluster.get(ping('sluice-resync'))).spec;
   await remove(NODE_GATE);
   await remove(ref(CLUSTER_CONFIG, 'cluster'));
   await add({
@@ -153,7 +154,7 @@ test('what may well be meant is advice, and does not fail', async () => {
     spec: {
       resources: [{ apiVersion: 'v1', kind: 'Node' }],
       serviceAccountName: 'sluice-sources',
-      sink: { ref: { name: 'sluice' } },
+      sink,
     },
   });
   await change(SERVICE, running(`${sandbox.registry.host}/absent:1`));
@@ -226,6 +227,9 @@ test('kinds that the cluster does not serve', async () => {
     `${NAMESPACE_CONFIG.plural}.multiarch.openshift.io`,
     'nodepools.hypershift.openshift.io',
   ];
+  // Without OpenShift's kinds, the rights that go with them are not missed.
+  await cluster.kubectl('delete', 'rolebinding', '-n', 'openshift-config', '--all');
+  gone.push(...['images', 'imagedigestmirrorsets', 'imagetagmirrorsets'].map((name) => `${name}.config.openshift.io`));
   await Promise.all(gone.map((name) => cluster.delete(crd(name))));
   const { text } = await finds(['NoKnative', 'NoService', 'MissingCrd', 'MissingCrd', 'UnservedSource', 'GateOff']);
   expect(text).toContain('podplacementconfigs.multiarch.openshift.io. kubectl apply --server-side -k eventing/crds');

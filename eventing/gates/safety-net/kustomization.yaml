@@ -1,5 +1,5 @@
 # Frees pods that have been gated for five minutes, whatever has become of Knative, Redis or the function.
-# Point `kube-sluice` at the image that `npm run image` pushed, with `images:` in your own kustomization.
+# Point `kube-sluice` at the image that `npm run image` pushed, with `kubectl set image` or kustomize's `images:`.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: sluice-system

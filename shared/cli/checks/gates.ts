@@ -25,7 +25,7 @@ async function checkGate(install: Install, holds: 'pods' | 'nodes'): Promise<Fin
   const enabled = running.some((each) => each.name === fn);
   const kinds = await servedGateKinds(world);
   const binding = await bindingOf(install, name);
-  const apply = `Apply eventing/gates/${holds}${kinds?.binding.apiVersion.endsWith('beta1') ? '-v1beta1' : ''}.`;
+  const apply = `kubectl apply -k eventing/gates/${holds}${kinds?.binding.apiVersion.endsWith('beta1') ? '-v1beta1' : ''}`;
 
   if (!kinds || !binding) {
     const message = `${fn} is enabled but its gate is off, so it sees only ${holds} that are gated by other means.`;
@@ -46,15 +46,19 @@ async function checkGate(install: Install, holds: 'pods' | 'nodes'): Promise<Fin
 }
 
 async function checkSafetyNet(install: Install): Promise<Finding[]> {
-  if (!(await bindingOf(install, NAMES.podGate))) return [];
   const { world, namespace } = install;
   const net = await world.get(CRON_JOB, NAMES.safetyNet, { namespace });
   const finding = (reason: string, state: string, fix: string) => [
     { reason, message: `CronJob ${NAMES.safetyNet} ${state}, so nothing frees pods while the Service is down.`, fix },
   ];
-  const setImage = `Apply eventing/gates/safety-net from a kustomization whose images: replaces ${IMAGE_PLACEHOLDER}.`;
+  const setImage = `kubectl set image -n ${namespace} cronjob/${NAMES.safetyNet} release=IMAGE`;
 
-  if (!net) return finding('NoSafetyNet', 'does not exist', setImage);
+  if (!net) {
+    const gated = await bindingOf(install, NAMES.podGate);
+    return gated
+      ? finding('NoSafetyNet', 'does not exist', `kubectl apply -k eventing/gates/safety-net && ${setImage}`)
+      : [];
+  }
   if (net.spec?.suspend) {
     const resume = `kubectl patch -n ${namespace} cronjob/${NAMES.safetyNet} -p '{"spec":{"suspend":false}}'`;
     return finding('SafetyNetSuspended', 'is suspended', resume);

@@ -25,7 +25,8 @@ export const checkPermissions: Check = async (install) => {
   const { world, namespace, running, product } = install;
   // In a hosted cluster the functions use a kubeconfig, not their account.
   const hosted = spansClusters(running);
-  const own = running.flatMap(({ access }) => access).filter(({ kind }) => !hosted || kind.cluster === 'home');
+  const accesses = await Promise.all(running.map(({ access }) => applicable(install, access)));
+  const own = accesses.flat().filter(({ kind }) => !hosted || kind.cluster === 'home');
   const watching = (await wantedSources(install)).map((each) => ({ ...each, verbs: ['get', 'list', 'watch'] }));
   const freeing = declarations(product.functions, namespace).flatMap(({ release }) =>
     release?.holds === 'pods' ? release.access : [],
@@ -35,10 +36,16 @@ export const checkPermissions: Check = async (install) => {
   const findings = await Promise.all([
     checkAccount(install, NAMES.account, [...runtimeAccess(namespace), ...own], APPLY_OVERLAY),
     checkAccount(install, NAMES.sourcesAccount, watching, APPLY_OVERLAY),
-    hasNet ? checkAccount(install, NAMES.safetyNet, freeing, 'Apply your kustomization of the pod gate again.') : [],
+    hasNet ? checkAccount(install, NAMES.safetyNet, freeing, 'kubectl apply -k eventing/gates/safety-net') : [],
   ]);
   return findings.flat();
 };
+
+/** An addon may use built-in kinds too, so it applies only where one of its other kinds is served. */
+async function applicable(install: Install, access: Access[]): Promise<Access[]> {
+  const telling = access.filter(({ addon, kind }) => addon && apiGroup(kind));
+  return (await whereServed(install, telling)).length ? access : access.filter(({ addon }) => !addon);
+}
 
 async function checkAccount(install: Install, account: string, needs: Need[], fix: string): Promise<Finding[]> {
   if (!(await install.world.get(SERVICE_ACCOUNT, account, { namespace: install.namespace }))) {

@@ -5,7 +5,7 @@ import { containersOf, NAMES, notReady, SERVICE, type Check, type Finding } from
 const VISIBILITY = 'networking.knative.dev/visibility';
 
 export const checkService: Check = async ({ world, namespace }) => {
-  const fix = `From the project's folder: kn func deploy -n ${namespace} --registry REGISTRY`;
+  const fix = `From the project's folder: kn func deploy -n ${namespace} --image IMAGE --build=false --push=false`;
   const service = await world.get(SERVICE, NAMES.service, { namespace });
   if (!service) return [{ reason: 'NoService', message: `There is no Knative Service ${NAMES.service}.`, fix }];
 

@@ -25,9 +25,9 @@ export function connect(cli: Invocation, options: Options): Connection {
   const clusters = { managed, home: management ? new ApiClient(loadKubeconfig(management)) : managed };
   cli.defer(() => Object.values(clusters).forEach((client) => client.close()));
 
-  const reader = new ClusterReader(clusters, ({ plural }, read, remaining) =>
-    cli.progress.show(`Reading ${plural}`, read, remaining === undefined ? undefined : read + remaining),
-  );
+  const reader = new ClusterReader(clusters, ({ plural }, read, remaining) => {
+    if (remaining !== 0) cli.progress.show(`Reading ${plural}`, read, remaining && read + remaining);
+  });
   return { clusters, reader, namespace: config.getContextObject(config.currentContext)?.namespace ?? 'default' };
 }
 

@@ -1,4 +1,5 @@
 // From the bytes of one file to its YAML or JSON documents.
+// It uses js-yaml: on a dump of some megabytes, `yaml` takes over ten times as long and several times the memory.
 import * as yaml from 'js-yaml';
 import { isRecord } from '../../runtime/json-body.js';
 
