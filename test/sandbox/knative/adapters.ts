@@ -29,6 +29,7 @@ export class Adapters {
   }
 
   async #reconcile(): Promise<void> {
+    if (this.#closed) return;
     const applied = new Map((await this.cluster.list(this.type)).map((object) => [object.metadata.uid, object]));
     for (const [uid, { generation, stop }] of this.#running) {
       if (applied.get(uid)?.metadata.generation === generation) continue;
