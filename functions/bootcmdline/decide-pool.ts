@@ -1,11 +1,11 @@
 // The moment that a pool's reboot hangs on: when its kernel arguments are written, and the rest is told to follow.
+import { sameJson } from '../../shared/data/merge-patch.js';
 import type { Labels } from '../../shared/kube/objects.js';
 import { MACHINE_CONFIG, POOL, type MachineConfig } from '../../shared/pools/pools.js';
 import type { Note, Plan, Step, Wake, Write } from '../../shared/runtime/contract.js';
 import { check, type Reports, type Verdict, type Wait } from '../../shared/tuning/agreement.js';
 import { NTO_PREFIX, type Layout, type StoredProfile } from '../../shared/tuning/flavour.js';
 import { GENERATED } from '../../shared/tuning/kinds.js';
-import { sameJson } from '../../shared/tuning/merge-patch.js';
 import { signalFor, type Signal } from '../../shared/tuning/signal.js';
 import { hasLabels, type Slot } from '../../shared/tuning/slot.js';
 import { poolKey, profileKey } from '../../shared/tuning/wiring.js';

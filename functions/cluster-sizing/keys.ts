@@ -1,8 +1,8 @@
 // The keys of this function: `namespace/name`, `namespace/*`, `*` and `window`.
+import { isRecord } from '../../shared/data/json.js';
 import { isDnsSubdomain } from '../../shared/kube/names.js';
 import { keyOf } from '../../shared/kube/objects.js';
 import { ALL, type Hint } from '../../shared/runtime/contract.js';
-import { isRecord } from '../../shared/runtime/json-body.js';
 import { CONFIGURATION_NAME, planeSuffix } from './kinds.js';
 
 /**

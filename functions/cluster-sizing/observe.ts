@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/data/group-by.js';
 import { keyOf, splitKey } from '../../shared/kube/objects.js';
 import { ALL, type World } from '../../shared/runtime/contract.js';
 import { WINDOW } from './keys.js';
@@ -86,15 +87,7 @@ async function readPlanes(clusters: HostedCluster[], world: World): Promise<Host
 const indexes = new WeakMap<NodePool[], Map<string, NodePool[]>>();
 
 function byCluster(pools: NodePool[]): Map<string, NodePool[]> {
-  const known = indexes.get(pools);
-  if (known) return known;
-  const index = new Map<string, NodePool[]>();
-  for (const pool of pools) {
-    const key = clusterKeyOf(pool);
-    const siblings = index.get(key);
-    if (siblings) siblings.push(pool);
-    else index.set(key, [pool]);
-  }
+  const index = indexes.get(pools) ?? groupBy(pools, clusterKeyOf);
   indexes.set(pools, index);
   return index;
 }

@@ -1,10 +1,10 @@
 // All that can be said of a profile before any write: whether it is sound, and which of its objects differ.
+import { sameJson } from '../../shared/data/merge-patch.js';
 import type { Node } from '../../shared/kube/kinds.js';
 import { poolSelects, type Pool } from '../../shared/pools/pools.js';
 import type { Write } from '../../shared/runtime/contract.js';
 import type { Layout, StoredProfile } from '../../shared/tuning/flavour.js';
 import { isPaused } from '../../shared/tuning/kinds.js';
-import { sameJson } from '../../shared/tuning/merge-patch.js';
 import { removal } from '../../shared/tuning/slot.js';
 import type { Outputs } from './outputs.js';
 import { hasEntries, machineConfigLabels, RENDERED_ANNOTATION, type PerformanceProfile } from './profile.js';

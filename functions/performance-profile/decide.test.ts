@@ -17,7 +17,7 @@ const NODES = ['rt-0', 'rt-1'];
 const OWN_TUNED = 'openshift-node-performance-rt';
 const PAUSE = 'performance.openshift.io/pause-reconcile';
 
-const decideProfile = (rig: Rig, failure?: string) => rig.decide('performance-profile', 'profile/rt', failure);
+const decideProfile = (rig: Rig, failure?) => rig.decide('performance-profile', 'profile/rt', failure);
 const statusOf = (rig: Rig) => rig.find(PERFORMANCE_PROFILE, 'rt').status;
 const edit = (body: object) => (rig: Rig) => rig.patch(PERFORMANCE_PROFILE, 'rt', body);
 const annotate = (annotations: object) => edit({ metadata: { annotations } });
@@ -190,12 +190,11 @@ describe('a profile that has been rolled out', () => {
 
   test('a failed write is reported and tried again; another failure is not blamed on it', async () => {
     const rig = renumber(await rolledOut());
-    const reasons = async (failure: string) => (await decideProfile(rig, failure)).map(({ reason }) => reason);
-    expect(await reasons('patch KubeletConfig performance-rt: refused')).toEqual([
-      'Released',
-      'ComponentCreationFailed',
-    ]);
-    expect(await reasons('the list timed out')).toEqual(['Released']);
+    const reasons = async (failure) => (await decideProfile(rig, failure)).map(({ reason }) => reason);
+    const write = { kind: KUBELET_CONFIG, target: rig.find(KUBELET_CONFIG, 'performance-rt') };
+    expect(await reasons({ message: 'refused', write })).toEqual(['Released', 'ComponentCreationFailed']);
+    expect(await reasons({ message: 'the list timed out' })).toEqual(['Released']);
+    expect(await reasons({ message: 'refused', write: { ...write, kind: RUNTIME_CLASS } })).toEqual(['Released']);
   });
 
   test('a held write has a lost signal rebuilt', async () => {

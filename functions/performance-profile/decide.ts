@@ -1,6 +1,6 @@
 import { findCondition, isTrue, timeOf } from '../../shared/kube/conditions.js';
-import { keyOf, type Kind } from '../../shared/kube/objects.js';
-import type { Plan, Subject, Write } from '../../shared/runtime/contract.js';
+import { keyOf, sameKind, type Kind } from '../../shared/kube/objects.js';
+import type { Failure, Plan, Subject, Write } from '../../shared/runtime/contract.js';
 import type { Wait } from '../../shared/tuning/agreement.js';
 import type { StoredProfile } from '../../shared/tuning/flavour.js';
 import { hasFailed, type Profile } from '../../shared/tuning/kinds.js';
@@ -65,7 +65,7 @@ export type Reason =
 
 type Outcome = Omit<Plan<Reason>, 'key'>;
 
-export function decide(seen: Seen, now: number, failure?: string): Plan<Reason>[] {
+export function decide(seen: Seen, now: number, failure?: Failure): Plan<Reason>[] {
   const { key } = seen;
   const keyFor = ({ subject }: StoredProfile) => profileKey(subject.target.metadata.name);
   switch (seen.type) {
@@ -94,7 +94,7 @@ export function decide(seen: Seen, now: number, failure?: string): Plan<Reason>[
 const mayRecover = (profile: StoredProfile): boolean =>
   ['TunedProfileDegraded', 'ValidationFailed'].includes(findCondition(profile, 'Degraded')?.reason ?? '');
 
-function reconcile(seen: ProfileSeen, now: number, failure?: string): Outcome[] {
+function reconcile(seen: ProfileSeen, now: number, failure?: Failure): Outcome[] {
   const { facts, assessment, key } = seen;
   const finalizer = addFinalizer(facts);
   const report = (state: State) => [...finalizer, ...statusWrites(facts, state, now)];
@@ -114,10 +114,10 @@ function reconcile(seen: ProfileSeen, now: number, failure?: string): Outcome[] 
   const again = followUp(key, now);
   /** The status is a plan of its own: it must be written although the write fails again, and never stand in its way. */
   const orReport = (writes: Write[], outcome: Outcome): Outcome[] => {
-    const isOwn = writes.some(({ kind, target }) => failure?.includes(`${kind.kind} ${keyOf(target.metadata)}:`));
-    if (!failure || !isOwn) return [outcome];
-    const state = { type: 'Degraded', reason: 'ComponentCreationFailed', message: failure } as const;
-    return [outcome, { reason: state.reason, message: failure, warn: true, steps: statusWrites(facts, state, now) }];
+    const { write: failed, message = '' } = failure ?? {};
+    if (!failed || !writes.some((write) => sameObject(write, failed))) return [outcome];
+    const state = { type: 'Degraded', reason: 'ComponentCreationFailed', message } as const;
+    return [outcome, { reason: state.reason, message, warn: true, steps: statusWrites(facts, state, now) }];
   };
 
   if (tunedWrites.length > 0) {
@@ -152,6 +152,9 @@ function reconcile(seen: ProfileSeen, now: number, failure?: string): Outcome[] 
     },
   ];
 }
+
+const sameObject = (a: Subject, b: Subject): boolean =>
+  sameKind(a.kind, b.kind) && keyOf(a.target.metadata) === keyOf(b.target.metadata);
 
 function waitOf(gate: Gate | undefined, pool: string): Wait {
   const wait = (message: string): Wait => ({ reason: 'WaitingForBootcmdline', message });

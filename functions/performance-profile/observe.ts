@@ -1,3 +1,4 @@
+import { isRecord } from '../../shared/data/json.js';
 import { NODE, type Node } from '../../shared/kube/kinds.js';
 import type { Kind, KubeObject } from '../../shared/kube/objects.js';
 import { isLabelKey, isLabelValue } from '../../shared/kube/names.js';
@@ -6,7 +7,6 @@ import { check, readReports } from '../../shared/tuning/agreement.js';
 import { LABEL } from '../../shared/tuning/config-maps.js';
 import type { Flavour, StoredProfile } from '../../shared/tuning/flavour.js';
 import { PERFORMANCE_PROFILE, PROFILE, TUNED } from '../../shared/tuning/kinds.js';
-import { isMap } from '../../shared/tuning/merge-patch.js';
 import { orphans } from '../../shared/tuning/pruning.js';
 import { readSignal, signalFor } from '../../shared/tuning/signal.js';
 import { ANY_NODE, firstMissing, parseKey } from '../../shared/tuning/wiring.js';
@@ -117,7 +117,7 @@ async function readGate(world: World, { layout, namespace }: Facts, work: Work):
 
 function selectedNodes(world: World, { profile, nodePool }: StoredProfile): Promise<Node[]> {
   // Nothing has validated the selector yet.
-  const selector = isMap(profile?.spec) && isMap(profile.spec.nodeSelector) ? profile.spec.nodeSelector : {};
+  const selector = isRecord(profile?.spec) && isRecord(profile.spec.nodeSelector) ? profile.spec.nodeSelector : {};
   const terms = Object.entries(selector).flatMap(([key, value]) =>
     isLabelKey(key) && typeof value === 'string' && isLabelValue(value) ? `${key}=${value}` : [],
   );

@@ -1,6 +1,7 @@
 // The rules that depend on the machines that a profile selects.
 import type { Node } from '../../shared/kube/kinds.js';
 import { byName } from '../../shared/kube/objects.js';
+import { isLinux } from '../../shared/tuning/kinds.js';
 import type { ProfileSpec } from './profile.js';
 import { quote } from './validate-shape.js';
 
@@ -15,7 +16,7 @@ const architectureOf = (node: Node) => node.status?.nodeInfo?.architecture;
 const cpuCountOf = (node: Node) => node.status?.capacity?.cpu;
 
 export function* hardwareFaults(spec: ProfileSpec, selected: Node[], tunedExists: boolean): Iterable<string> {
-  const nodes = selected.filter(({ metadata }) => metadata.labels?.['kubernetes.io/os'] === 'linux').sort(byName);
+  const nodes = selected.filter(isLinux).sort(byName);
   const architectures = examples(nodes, architectureOf);
 
   // A node that joins later must not invalidate the profile of its peers. It ends in BootcmdlineConflict instead.

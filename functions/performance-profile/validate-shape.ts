@@ -1,6 +1,6 @@
 // What the CRD's schema would check. On HyperShift nothing has: there a profile is YAML in a ConfigMap.
 import * as v from 'valibot';
-import { isRecord } from '../../shared/runtime/json-body.js';
+import { isRecord } from '../../shared/data/json.js';
 
 const text = v.string('must be a string');
 const optionalText = v.optional(text);

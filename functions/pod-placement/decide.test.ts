@@ -208,9 +208,9 @@ test('an exempt pod loses our gate and no other', () => {
 });
 
 test.each([
-  ['patch Pod shop/web: denied', ['Placed', 'WriteFailed']],
-  ['API server a.io: no answer in 10 s', ['Placed']],
-])('after the failure "%s"', (failure, reasons) => {
+  [{ message: 'denied', write: { do: 'patch' } }, ['Placed', 'WriteFailed']],
+  [{ message: 'no answer in 10 s' }, ['Placed']],
+])('after the failure %j', (failure, reasons) => {
   expect(decide(gated({}), CREATED, failure).map(({ reason }) => reason)).toEqual(reasons);
 });
 

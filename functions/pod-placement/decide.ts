@@ -1,10 +1,10 @@
 import { POD, type Pod } from '../../shared/kube/kinds.js';
 import { keyOf } from '../../shared/kube/objects.js';
-import type { Plan } from '../../shared/runtime/contract.js';
+import type { Failure, Plan } from '../../shared/runtime/contract.js';
 import { archIn, countVotes, withRequirement } from './affinity.js';
 import type { Policy } from './configs.js';
 import type { Finding } from './image/inspector.js';
-import type { Failure } from './image/retries.js';
+import type { FailedInspection } from './image/retries.js';
 import { ARCHITECTURES, NO_SUPPORTED_ARCH } from './names.js';
 import { eventOn, listPlatforms, normal, placementSteps, warning, type Ruling } from './placement.js';
 import { createdAt, isGated } from './pod.js';
@@ -50,7 +50,7 @@ export type Seen =
 
 type Verdict = Ruling & Pick<Plan<Reason>, 'reason' | 'message' | 'warn'>;
 
-export function decide(seen: Seen, now: number, failure?: string): Plan<Reason>[] {
+export function decide(seen: Seen, now: number, failure?: Failure): Plan<Reason>[] {
   switch (seen.is) {
     case 'namespace-change': {
       const message = 'A namespace changed, so the gated pods are swept for the next two minutes.';
@@ -80,9 +80,9 @@ function letThrough(pod: Pod, why: string): Plan<Reason> {
 }
 
 /** A plan of its own, as the steps after a write that fails again would never run. */
-function reportFailedWrite(pod: Pod, failure: string | undefined): Plan<Reason>[] {
-  if (!failure?.startsWith('patch ')) return [];
-  const message = `The scheduling gate could not be removed: ${failure}`;
+function reportFailedWrite(pod: Pod, failure: Failure | undefined): Plan<Reason>[] {
+  if (!failure?.write) return [];
+  const message = `The scheduling gate could not be removed: ${failure.message}`;
   const event = { ...eventOn(pod, warning('ArchAwareSchedGateRemovalFailed', message)), once: true };
   return [{ ...about(pod), reason: 'WriteFailed', message, steps: [event] }];
 }
@@ -174,7 +174,11 @@ function requireCommon(pod: Pod, findings: Finding[]): Verdict {
   };
 }
 
-function giveUp(pod: Pod, { image, failure }: { image: string; failure: Failure }, fallback?: string): Verdict {
+function giveUp(
+  pod: Pod,
+  { image, failure }: { image: string; failure: FailedInspection },
+  fallback?: string,
+): Verdict {
   const message = `${image.slice(0, 2 * ERROR_LENGTH)} cannot be inspected: ${failure.error}.`;
   const uninspected = {
     reason: 'Uninspected',

@@ -1,13 +1,12 @@
 // Which static pods a node is expected to run.
 import type { Node } from '../../shared/kube/kinds.js';
 import { matches } from '../../shared/kube/selectors.js';
-import { MACHINE_CONFIG } from '../../shared/pools/pools.js';
+import { CURRENT_CONFIG, MACHINE_CONFIG } from '../../shared/pools/pools.js';
 import type { World } from '../../shared/runtime/contract.js';
 import { CONFIG_NAME, isEntry, notAnEntry, type Config } from './config.js';
 import { staticPodsOf } from './manifests.js';
 
 const ANNOTATION = 'kube-sluice.dev/static-pods';
-const CURRENT_CONFIG = 'machineconfiguration.openshift.io/currentConfig';
 
 /** A set that cannot be worked out is never taken for an empty one. */
 export type Expected = { entries: string[]; from: string } | { unresolved: string };

@@ -1,12 +1,11 @@
 // What the MachineConfigPools ask of each node.
 import type { Node } from '../../shared/kube/kinds.js';
 import { selectorFault } from '../../shared/kube/selectors.js';
-import { membership, type Pool } from '../../shared/pools/pools.js';
+import { CURRENT_CONFIG, membership, type Pool } from '../../shared/pools/pools.js';
 import { readyImage, type OsBuild, type OsConfig } from './images.js';
 import { POOL_TAINTS, UPDATING, WAITING, type Verdict } from './marks.js';
 
 const TAINT_UNTIL = 'kube-sluice.dev/taint-until';
-const CURRENT_CONFIG = 'machineconfiguration.openshift.io/currentConfig';
 const DESIRED_CONFIG = 'machineconfiguration.openshift.io/desiredConfig';
 const CURRENT_IMAGE = 'machineconfiguration.openshift.io/currentImage';
 const DESIRED_IMAGE = 'machineconfiguration.openshift.io/desiredImage';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isEmptySelector, matches, parseSelector, selectorFault } from './selectors.js';
+import { isEmptySelector, matches, parseSelector, selectorFault, selectorText } from './selectors.js';
 
 const seeded = { seed: 1, numRuns: 300 };
 const key = fc.constantFrom('app', 'tier', 'example.com/zone', 'constructor');
@@ -52,13 +52,12 @@ test('a selector holds when each of its requirements does', () => {
 });
 
 test('the text form reads back as the selector that it spells', () => {
-  const spell = ({ key, operator, values }) =>
-    ({ Exists: key, DoesNotExist: `!${key}` })[operator] ?? `${key} ${operator.toLowerCase()} (${values.join(', ')})`;
-  const readsBack = (all) => void expect(parseSelector(all.map(spell).join(', '))).toEqual(only(...all));
+  const readsBack = (all) => void expect(parseSelector(selectorText(only(...all)))).toEqual(only(...all));
   fc.assert(fc.property(fc.array(requirement), readsBack), seeded);
-  expect(parseSelector('a=b,c!=d').matchExpressions).toEqual([
+  expect(parseSelector('a=b, c!=d, e in (f, g)').matchExpressions).toEqual([
     { key: 'a', operator: 'In', values: ['b'] },
     { key: 'c', operator: 'NotIn', values: ['d'] },
+    { key: 'e', operator: 'In', values: ['f', 'g'] },
   ]);
 });
 

@@ -44,6 +44,14 @@ export function matches(selector: LabelSelector | undefined, labels: Labels = {}
   });
 }
 
+/** The form that `kubectl -l` and a list's query take. */
+export function selectorText(selector: LabelSelector | undefined): string {
+  const term = ({ key, operator, values = [] }: Requirement) =>
+    values.length ? `${key} ${operator.toLowerCase()} (${values.join()})` : `${operator === 'Exists' ? '' : '!'}${key}`;
+  const equalities = Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
+  return [...equalities, ...(selector?.matchExpressions ?? []).map(term)].join();
+}
+
 /** A term of the text form: `a`, `!a`, `a=b`, `a==b`, `a!=b`, `a in (b,c)` or `a notin (b,c)`. */
 const TERM =
   /^(?:(!?)\s*([^\s!=()]+)|([^\s!=()]+)\s*(==?|!=)\s*([^\s!=()]*)|([^\s!=()]+)\s+(in|notin)\s*\(([^()]*)\))$/;

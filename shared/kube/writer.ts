@@ -8,6 +8,15 @@ const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v
 /** What was read is out of date: the thing to do is to look again. */
 export class Conflict extends Error {}
 
+export class WriteError extends Error {
+  constructor(
+    readonly write: Write,
+    cause: Error,
+  ) {
+    super(`${describeWrite(write)}: ${cause.message}`, { cause });
+  }
+}
+
 export function describeWrite(write: Write): string {
   const part = 'subresource' in write && write.subresource ? ` ${write.subresource}` : '';
   return `${write.do} ${write.kind.kind} ${keyOf(write.target.metadata)}${part}`;
@@ -37,7 +46,7 @@ export class Writer {
       const gone = hasStatus(error, 404) && write.do !== 'create';
       if (gone && write.do === 'delete') return;
       if (gone || hasStatus(error, 409)) throw new Conflict(error.message);
-      throw new Error(`${describeWrite(write)}: ${(error as Error).message}`, { cause: error });
+      throw new WriteError(write, error as Error);
     }
   }
 }

@@ -5,6 +5,9 @@ import { isEmptySelector, matches, selectorFault, type LabelSelector } from '../
 
 export const MACHINE_CONFIG_API = 'machineconfiguration.openshift.io/v1';
 
+/** On a Node: the rendered MachineConfig that it runs. */
+export const CURRENT_CONFIG = 'machineconfiguration.openshift.io/currentConfig';
+
 export interface Pool extends KubeObject {
   spec?: {
     nodeSelector?: LabelSelector;

@@ -2,10 +2,11 @@
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
 import { STATUS_CODES } from 'node:http';
 import type { Logger } from 'pino';
+import { isRecord } from '../data/json.js';
 import { binaryMessage, receive } from './cloud-events.js';
 import { within } from './deadline.js';
 import type { Engine } from './engine.js';
-import { BadRequest, isRecord } from './json-body.js';
+import { BadRequest } from './json-body.js';
 import { route } from './routing.js';
 import type { ServerSettings } from './server-settings.js';
 import { Trace, type Decision } from './trace.js';

@@ -1,7 +1,8 @@
 // CloudEvents over HTTP. The SDK checks little and matches content types to the letter, so both are seen to here.
 import { CloudEvent, HTTP, type Message } from 'cloudevents';
 import type { IncomingHttpHeaders } from 'node:http';
-import { BadRequest, isRecord, parseJson } from './json-body.js';
+import { isRecord } from '../data/json.js';
+import { BadRequest, parseJson } from './json-body.js';
 
 const STRUCTURED = 'application/cloudevents+json';
 const REQUIRED = ['specversion', 'id', 'source', 'type'];

@@ -26,9 +26,15 @@ export type SluiceFunction = Declaration & { name: string };
 export interface Logic<Seen = unknown> {
   observe(key: string, world: World): Promise<Seen>;
   /** Pure. `failure` is why this key's last run or plan stopped, conflicts aside. */
-  decide(seen: Seen, now: number, failure?: string): Plan[];
+  decide(seen: Seen, now: number, failure?: Failure): Plan[];
   /** What matters in `seen`, as a few labelled facts for `sluice explain`. */
   describe?(seen: Seen): Record<string, string>;
+}
+
+export interface Failure {
+  message: string;
+  /** The write that failed, if it was one. */
+  write?: Write;
 }
 
 // ---- What wakes a function, and what it may touch

@@ -1,8 +1,9 @@
 // From the object that an event names to the keys that it wakes.
+import { isRecord } from '../data/json.js';
 import { isDnsLabel, isDnsSubdomain } from '../kube/names.js';
 import { sameKind } from '../kube/objects.js';
 import type { Hint, SluiceFunction } from './contract.js';
-import { BadRequest, isRecord } from './json-body.js';
+import { BadRequest } from './json-body.js';
 
 export interface Route {
   fn: string;

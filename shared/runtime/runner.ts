@@ -1,6 +1,7 @@
 // One run of one key: observe, decide, apply; then its timer, its retry and the keys it wakes.
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
+import { groupBy } from '../data/group-by.js';
 import { Conflict } from '../kube/writer.js';
 import type { Outcome } from './apply.js';
 import type { Plan, SluiceFunction, Wake, World } from './contract.js';
@@ -37,12 +38,9 @@ export class Runner {
     const endTiming = metrics.runSeconds.startTimer({ function: job.fn });
     const token = timers?.begin(`${job.fn}/${job.key}`);
 
-    const byKey = new Map<string, Outcome[]>([[job.key, []]]);
-    for (const outcome of await this.#carryOut(job, world)) {
-      const siblings = byKey.get(outcome.plan.key);
-      if (siblings) siblings.push(outcome);
-      else byKey.set(outcome.plan.key, [outcome]);
-    }
+    const byKey = groupBy(await this.#carryOut(job, world), ({ plan }) => plan.key);
+    // The key's own timer and setbacks are settled even if no plan names it.
+    if (!byKey.has(job.key)) byKey.set(job.key, []);
     for (const [key, outcomes] of byKey) {
       timers?.finish(`${job.fn}/${key}`, key === job.key ? token : undefined, this.#nextTime(job, key, outcomes));
     }

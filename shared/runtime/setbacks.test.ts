@@ -7,7 +7,13 @@ const delays = (setbacks, error, length) => Array.from({ length }, () => setback
 test('failures back off from 0.1 s to 5 minutes, until a success', () => {
   const setbacks = new Setbacks();
   const waits = delays(setbacks, new Error('refused'), 2000);
-  expect([...waits.slice(0, 3), waits.at(-1), setbacks.failure('x')]).toEqual([100, 200, 400, 300_000, 'refused']);
+  expect([...waits.slice(0, 3), waits.at(-1), setbacks.failure('x').message]).toEqual([
+    100,
+    200,
+    400,
+    300_000,
+    'refused',
+  ]);
   setbacks.clear('x');
   expect([setbacks.failure('x'), setbacks.add('x', new Error('again'))]).toEqual([undefined, 100]);
 });

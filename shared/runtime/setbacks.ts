@@ -1,4 +1,5 @@
 import { Conflict } from '../kube/writer.js';
+import type { Failure } from './contract.js';
 
 const FIRST_BACKOFF_MS = 100;
 const LONGEST_BACKOFF_MS = 5 * 60_000;
@@ -7,10 +8,10 @@ const PROMPT_RETRIES = 10;
 
 /** What has gone wrong with each key since it last succeeded. */
 export class Setbacks {
-  readonly #byId = new Map<string, { conflicts: number; failures: number; failure?: string }>();
+  readonly #byId = new Map<string, { conflicts: number; failures: number; failure?: Failure }>();
 
   /** Why the key last failed, conflicts aside. */
-  failure(id: string): string | undefined {
+  failure(id: string): Failure | undefined {
     return this.#byId.get(id)?.failure;
   }
 
@@ -22,7 +23,7 @@ export class Setbacks {
   add(id: string, error: Error): number {
     const record = this.#byId.get(id) ?? { conflicts: 0, failures: 0 };
     this.#byId.set(id, record);
-    if (!(error instanceof Conflict)) record.failure = error.message;
+    if (!(error instanceof Conflict)) record.failure = error;
     else if (++record.conflicts <= PROMPT_RETRIES) return 0;
     return Math.min(FIRST_BACKOFF_MS * 2 ** record.failures++, LONGEST_BACKOFF_MS);
   }

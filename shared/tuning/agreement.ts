@@ -1,4 +1,5 @@
 // Whether a pool's nodes have all reported, and agree on the kernel command line.
+import { groupBy } from '../data/group-by.js';
 import { isTrue } from '../kube/conditions.js';
 import { NODE, type Node } from '../kube/kinds.js';
 import { byName, type Labels } from '../kube/objects.js';
@@ -87,12 +88,7 @@ export function check(layout: Layout, pool: string, { members, applied }: Report
     return wait('AmbiguousPool', `${labels} must be selected by pool ${pool} alone, but are by ${pools.join(', ')}.`);
   }
 
-  const camps = new Map<string, Member[]>();
-  for (const member of members) {
-    const camp = camps.get(member.cmdline ?? '');
-    if (camp) camp.push(member);
-    else camps.set(member.cmdline ?? '', [member]);
-  }
+  const camps = groupBy(members, ({ cmdline = '' }) => cmdline);
   const [cmdline = ''] = camps.keys();
   if (camps.size === 1) return { agreed: { cmdline, labels: layout.reach(rules[0], pool).labels } };
   const [, ...dissenting] = [...camps.values()].sort((a, b) => b.length - a.length);

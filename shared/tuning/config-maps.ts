@@ -1,10 +1,11 @@
 // HyperShift's side of the protocol: objects travel as YAML in ConfigMaps of the management cluster.
 import { stringify } from 'yaml';
+import { isRecord } from '../data/json.js';
+import { sameJson, withoutNulls } from '../data/merge-patch.js';
 import { CONFIG_MAP, type ConfigMap } from '../kube/kinds.js';
 import { isLabelValue } from '../kube/names.js';
 import { splitKey, type Kind, type KubeObject, type Metadata } from '../kube/objects.js';
 import { allDocuments } from '../kube/yaml-text.js';
-import { isMap, sameJson, withoutNulls } from './merge-patch.js';
 import { objectSlot, type Slot } from './slot.js';
 
 export const HOME_CONFIG_MAP: Kind<ConfigMap> = { ...CONFIG_MAP, cluster: 'home' };
@@ -39,7 +40,7 @@ export function readYaml(text: string): { documents: Record<string, unknown>[]; 
     const documents = allDocuments(text)
       .map(withoutNulls)
       .filter((value) => value !== null);
-    return documents.every(isMap) ? { documents } : { documents: [], fault: 'a document is not an object' };
+    return documents.every(isRecord) ? { documents } : { documents: [], fault: 'a document is not an object' };
   } catch (error) {
     return { documents: [], fault: (error as Error).message };
   }

@@ -1,7 +1,7 @@
 // The flavour of a cluster that has its own machine-config operator.
 import type { Node } from '../kube/kinds.js';
 import { byName, controllerOf, type Labels } from '../kube/objects.js';
-import { isEmptySelector, selectorFault, type LabelSelector } from '../kube/selectors.js';
+import { isEmptySelector, selectorFault, selectorText, type LabelSelector } from '../kube/selectors.js';
 import { MACHINE_CONFIG, membership, POOL, poolSelects, type MachineConfig, type Pool } from '../pools/pools.js';
 import { counts, NTO_PREFIX, type Flavour, type Generated, type Layout, type Selection } from './flavour.js';
 import { GENERATED, PERFORMANCE_PROFILE, TUNED, type Tuned } from './kinds.js';
@@ -65,7 +65,7 @@ function layoutOf(tuneds: Tuned[], scope: Scope, pools: Pool[]): Layout {
     poolNamed: (pool) => poolsByName.get(pool),
     poolOf: (node) => poolsOf(node)[0],
     select,
-    nodeQuery: (pool) => selectorText(poolsByName.get(pool)?.spec?.nodeSelector),
+    nodeQuery: (pool) => queryFor(poolsByName.get(pool)?.spec?.nodeSelector),
     isTuned: (pool) => tuned.has(pool),
     isNamed: (pool) => named.has(pool),
     reach: (rule) => ({ labels: rule.machineConfigLabels, pools: reached.get(rule) ?? [] }),
@@ -78,15 +78,8 @@ function layoutOf(tuneds: Tuned[], scope: Scope, pools: Pool[]): Layout {
 
 const nameOf = (pool: Pool): string => pool.metadata.name;
 
-function selectorText(selector: LabelSelector | undefined): string | undefined {
-  if (isEmptySelector(selector) || selectorFault(selector)) return undefined;
-  const equalities = Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
-  const others = (selector?.matchExpressions ?? []).map(({ key, operator, values = [] }) => {
-    if (values.length > 0) return `${key} ${operator.toLowerCase()} (${values.join()})`;
-    return operator === 'Exists' ? key : `!${key}`;
-  });
-  return [...equalities, ...others].join();
-}
+const queryFor = (selector: LabelSelector | undefined): string | undefined =>
+  isEmptySelector(selector) || selectorFault(selector) ? undefined : selectorText(selector);
 
 function asGenerated(config: MachineConfig, all: MachineConfig[]): Generated {
   const { name, labels = {} } = config.metadata;

@@ -1,12 +1,12 @@
 // The Tuneds that HyperShift's ConfigMaps declare, as they are to be in the hosted cluster.
 import * as v from 'valibot';
+import { sameJson } from '../data/merge-patch.js';
 import type { ConfigMap } from '../kube/kinds.js';
 import { isDnsSubdomain } from '../kube/names.js';
 import { byName } from '../kube/objects.js';
 import { HOME_CONFIG_MAP, LABEL, NO_NODE_POOL, nodePoolOf, readYaml } from './config-maps.js';
 import type { Mirror } from './flavour.js';
 import { DEFAULT_TUNED, type Tuned } from './kinds.js';
-import { sameJson } from './merge-patch.js';
 
 /** Drops unknown fields as the API server would, or a copy would never equal its declaration. */
 function tunedSchema() {

@@ -1,4 +1,5 @@
 // The flavour of a HyperShift hosted cluster: a node's pool is a label, and what reboots it is a ConfigMap.
+import { isRecord } from '../data/json.js';
 import type { ConfigMap, Node } from '../kube/kinds.js';
 import { isLabelValue } from '../kube/names.js';
 import type { World } from '../runtime/contract.js';
@@ -13,7 +14,6 @@ import {
 } from './config-maps.js';
 import { counts, type Flavour, type Layout, type Mirror, type Selection, type StoredProfile } from './flavour.js';
 import { DEFAULT_PROFILE, DEFAULT_TUNED, GENERATED, PERFORMANCE_PROFILE, TUNED, type Tuned } from './kinds.js';
-import { isMap } from './merge-patch.js';
 import { mirrorOf, poolOfCopy } from './mirror.js';
 import { holds, scopeOf, type Rule, type Scope } from './scope.js';
 
@@ -118,7 +118,7 @@ function readProfile(input: ConfigMap): Pick<StoredProfile, 'profile' | 'fault'>
     return { fault: 'data.tuning: must hold one PerformanceProfile' };
   const { metadata } = document;
   // The name becomes the value of a label.
-  if (!isMap(metadata) || typeof metadata.name !== 'string' || !metadata.name || !isLabelValue(metadata.name)) {
+  if (!isRecord(metadata) || typeof metadata.name !== 'string' || !metadata.name || !isLabelValue(metadata.name)) {
     return { fault: 'metadata.name: must be a name of at most 63 characters' };
   }
   const { creationTimestamp } = input.metadata;
@@ -128,5 +128,5 @@ function readProfile(input: ConfigMap): Pick<StoredProfile, 'profile' | 'fault'>
 /** Anyone may have edited the text: what is not a list of conditions counts as no status. */
 function readStatus(text = ''): StoredProfile['status'] {
   const [status] = readYaml(text).documents;
-  return Array.isArray(status?.conditions) && status.conditions.every(isMap) ? status : undefined;
+  return Array.isArray(status?.conditions) && status.conditions.every(isRecord) ? status : undefined;
 }

@@ -1,6 +1,6 @@
+import { mergePatch } from '../data/merge-patch.js';
 import type { Kind, KubeObject, Metadata, OwnerReference } from '../kube/objects.js';
 import type { Subject, Write } from '../runtime/contract.js';
-import { mergePatch } from './merge-patch.js';
 
 /** Which labels are ours. A label that we no longer want has to go, or two pools would select the object. */
 const OWN_LABELS = 'kube-sluice.dev/labels';

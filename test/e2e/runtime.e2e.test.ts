@@ -150,7 +150,7 @@ describe('plans', () => {
     const [object, other] = [await configMap('failing'), await configMap('beside')];
     const plans = (seen, { failure }) =>
       failure
-        ? { steps: [patch(seen, { failure })] }
+        ? { steps: [patch(seen, { failure: failure.message, of: failure.write.target.metadata.name })] }
         : [
             { steps: [patch(seen, { 'not a key': '' }), patch(seen, { after: '' })] },
             { key: 'beside', steps: [patch(other, { done: '' })] },
@@ -159,7 +159,10 @@ describe('plans', () => {
     expect((await decide(named('failing'))).map(({ reason }) => reason).sort()).toEqual(['Done', 'Failed']);
     expect(await dataOf(other)).toEqual({ done: '' });
     await until(async () =>
-      expect(await dataOf(object)).toEqual({ failure: expect.stringMatching(/^patch ConfigMap.*not a key/) }),
+      expect(await dataOf(object)).toEqual({
+        failure: expect.stringMatching(/^patch ConfigMap.*not a key/),
+        of: 'failing',
+      }),
     );
   });
 

@@ -7,7 +7,7 @@ import { runtimeAccess } from '../../shared/runtime/ping-source.js';
 import { spansClusters } from '../../shared/runtime/server-settings.js';
 import { DEFAULT_NAMESPACE, Settings } from '../../shared/runtime/settings.js';
 import type { Json } from '../sandbox/cluster.js';
-import { functionRoles, groupBy } from './rbac.js';
+import { functionRoles, groupsOf } from './rbac.js';
 import { apiServerSources, sourceRoles, type Watched } from './sources.js';
 
 export const HEADER = "# Generated from the functions' declarations by `npm run manifests`.\n";
@@ -92,7 +92,7 @@ async function toYaml(objects: object[]): Promise<string> {
 export function generate(definitions: FunctionDefinition[]): Promise<[string, string][]> {
   const allNodes = declared(definitions).watched.filter(({ addon }) => addon === 'watch-all-nodes');
   const components = [
-    ...groupBy(definitions, ({ name, group }) => group ?? name).flatMap(componentsOf),
+    ...groupsOf(definitions, ({ name, group }) => group ?? name).flatMap(componentsOf),
     { name: 'watch-all-nodes', settings: [], watched: allNodes, access: [] },
   ];
   const files: [string, object[]][] = [

@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/data/group-by.js';
 import { apiGroup } from '../../shared/kube/objects.js';
 import type { Access } from '../../shared/runtime/contract.js';
 import { DEFAULT_NAMESPACE } from '../../shared/runtime/settings.js';
@@ -7,21 +8,17 @@ const READ_VERBS = ['get', 'list', 'watch'];
 
 export type Grant = Omit<Access, 'verbs'> & { verbs: string[] };
 
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
+export const groupsOf = <T>(items: T[], keyOf: (item: T) => string): T[][] => [...groupBy(items, keyOf).values()];
 
 const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
 
 const resourceOf = ({ kind, subresource }: Grant) => [kind.plural, subresource].filter(Boolean).join('/');
 
 function rulesFor(grants: Grant[]) {
-  const perResource = groupBy(grants, (grant) => `${apiGroup(grant.kind)} ${resourceOf(grant)} ${grant.names}`).map(
+  const perResource = groupsOf(grants, (grant) => `${apiGroup(grant.kind)} ${resourceOf(grant)} ${grant.names}`).map(
     (same) => ({ ...same[0], verbs: sortedSet(same.flatMap(({ verbs }) => verbs)) }),
   );
-  return groupBy(perResource, ({ kind, names, verbs }) => `${apiGroup(kind)} ${names} ${verbs}`).map((same) => ({
+  return groupsOf(perResource, ({ kind, names, verbs }) => `${apiGroup(kind)} ${names} ${verbs}`).map((same) => ({
     apiGroups: [apiGroup(same[0].kind)],
     resources: sortedSet(same.map(resourceOf)),
     resourceNames: same[0].names,
@@ -31,7 +28,7 @@ function rulesFor(grants: Grant[]) {
 
 /** A role and its binding for each namespace that the grants name, and a cluster role for the rest. */
 export function roles(name: string, account: string, grants: Grant[], labels?: Record<string, string>): object[] {
-  return groupBy(grants, ({ namespace = '' }) => namespace).flatMap((same) => {
+  return groupsOf(grants, ({ namespace = '' }) => namespace).flatMap((same) => {
     const { namespace } = same[0];
     const kind = namespace ? 'Role' : 'ClusterRole';
     return [

@@ -2,7 +2,7 @@ import { apiGroup, type Kind } from '../../shared/kube/objects.js';
 import { parseSelector } from '../../shared/kube/selectors.js';
 import type { Source } from '../../shared/runtime/contract.js';
 import { DEFAULT_NAMESPACE } from '../../shared/runtime/settings.js';
-import { groupBy, roles } from './rbac.js';
+import { groupsOf, roles } from './rbac.js';
 
 const ACCOUNT = 'sluice-sources';
 
@@ -20,9 +20,9 @@ function namespaceSelector({ kind, namespace }: Watched) {
 export function apiServerSources(name: string, watched: Watched[]): object[] {
   const shape = (each: Watched) =>
     JSON.stringify([apiGroup(each.kind), namespaceSelector(each), each.mode, each.owner?.kind]);
-  return groupBy(watched, shape).map((together) => {
+  return groupsOf(watched, shape).map((together) => {
     const [first] = together;
-    const resources = groupBy(together, ({ kind, selector }) => `${kind.kind} ${selector}`).map(
+    const resources = groupsOf(together, ({ kind, selector }) => `${kind.kind} ${selector}`).map(
       ([{ kind, selector }]) => ({
         ...typeOf(kind),
         selector: selector && parseSelector(selector),

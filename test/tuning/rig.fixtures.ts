@@ -2,12 +2,13 @@
 import { bootcmdline } from '../../functions/bootcmdline/index.js';
 import { performanceProfile } from '../../functions/performance-profile/index.js';
 import { tunedProfile } from '../../functions/tuned-profile/index.js';
+import { isRecord } from '../../shared/data/json.js';
+import { sameJson } from '../../shared/data/merge-patch.js';
 import { NODE } from '../../shared/kube/kinds.js';
 import { matches, parseSelector } from '../../shared/kube/selectors.js';
 import { ALL, type Plan, type SluiceFunction, type Step, type World } from '../../shared/runtime/contract.js';
 import { createFunction } from '../../shared/runtime/enabled.js';
 import { Settings } from '../../shared/runtime/settings.js';
-import { isMap, sameJson } from '../../shared/tuning/merge-patch.js';
 import { CMDLINE, DEPS, PROFILE, TUNED } from '../../shared/tuning/kinds.js';
 import { linuxNode, nodeRole, tunablePool } from '../actors/tuning-objects.js';
 import type { Json, Type } from '../sandbox/cluster.js';
@@ -17,8 +18,8 @@ export const SETTLE_MS = 20_000;
 
 /** RFC 7386, as the API server applies it. */
 export function merged(target: Json, patch: Json): Json {
-  if (!isMap(patch)) return patch;
-  const result = { ...(isMap(target) ? target : {}) };
+  if (!isRecord(patch)) return patch;
+  const result = { ...(isRecord(target) ? target : {}) };
   for (const [key, value] of Object.entries(patch)) {
     if (value === null) delete result[key];
     else if (value !== undefined) result[key] = merged(result[key], value);
@@ -113,7 +114,7 @@ export class Rig implements World {
   // ---- Running the functions
 
   /** Writes nothing. */
-  async decide(fn: string, key: string, failure?: string): Promise<Plan[]> {
+  async decide(fn: string, key: string, failure?): Promise<Plan[]> {
     const logic = this.functions.find(({ name }) => name === fn) as SluiceFunction;
     return logic.decide(await logic.observe(key, this), this.now, failure);
   }

@@ -1,6 +1,6 @@
 // The annotation that holds a KubeletConfiguration for ours to start from.
+import { isRecord } from '../../../shared/data/json.js';
 import { compareText, type Metadata } from '../../../shared/kube/objects.js';
-import { isRecord } from '../../../shared/runtime/json-body.js';
 import { RenderError } from './error.js';
 
 export const KUBELET_ANNOTATION = 'kubeletconfig.experimental';

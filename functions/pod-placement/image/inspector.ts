@@ -7,7 +7,7 @@ import { ImageError, mostHopeful, RefusedError } from './failure.js';
 import type { Keyring } from './logins.js';
 import { isDigest, parseReference } from './reference.js';
 import { RegistryClient, type Session } from './registry.js';
-import { Retries, type Failure } from './retries.js';
+import { Retries, type FailedInspection } from './retries.js';
 import { routesFor, type RegistryRules, type Route } from './routes.js';
 import type { TransportSettings } from './transport.js';
 
@@ -30,13 +30,13 @@ export interface Inquiry {
   memo: World['memo'];
 }
 
-type Outcome = { architectures: string[] } | { failure: Failure };
+type Outcome = { architectures: string[] } | { failure: FailedInspection };
 
 export type Finding = { image: string } & (Outcome | { unseen: string });
 
 /** All the pods that shared an attempt catch the same one, and only the first counts it. */
 class FailedAttempt extends Error {
-  counted?: Failure;
+  counted?: FailedInspection;
 
   constructor(override readonly cause: Error) {
     super(cause.message);

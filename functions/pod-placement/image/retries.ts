@@ -5,7 +5,7 @@ const PAUSES_MS = [500, 1000, 2000, 4000];
 /** A schedule that nobody has moved on for this long has lost its pods, and must not count against later ones. */
 const ABANDONED_MS = 40_000;
 
-export interface Failure {
+export interface FailedInspection {
   error: string;
   attempts: number;
   at: number;
@@ -14,7 +14,7 @@ export interface Failure {
 }
 
 interface Schedule {
-  last: Failure;
+  last: FailedInspection;
 }
 
 /**
@@ -27,7 +27,7 @@ export class Retries {
   readonly #followed = new LRUCache<string, Schedule>({ max: 20_000, ttl: ABANDONED_MS });
 
   /** The failure that stands in for an attempt, unless one is due. */
-  standing(image: string, pod: string, now: number): Failure | undefined {
+  standing(image: string, pod: string, now: number): FailedInspection | undefined {
     const followed = this.#followed.get(`${image} ${pod}`)?.last;
     if (followed && followed.retryAt === undefined) return followed;
     const last = this.#running.get(image)?.last;
@@ -41,7 +41,7 @@ export class Retries {
   }
 
   /** Once per attempt, however many pods shared it. */
-  failed(image: string, error: Error, now: number): Failure {
+  failed(image: string, error: Error, now: number): FailedInspection {
     const schedule = this.#running.get(image);
     const earlier = schedule?.last.attempts ?? 0;
     const pause = error instanceof PassingError ? PAUSES_MS[earlier] : undefined;

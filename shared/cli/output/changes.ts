@@ -1,12 +1,12 @@
 // The writes of a plan, as diffs of the objects that were read.
 import { structuredPatch } from 'diff';
 import { dump } from 'js-yaml';
+import { isRecord } from '../../data/json.js';
 import { SECRET } from '../../kube/kinds.js';
 import { sameKind } from '../../kube/objects.js';
 import { describeWrite } from '../../kube/writer.js';
 import { isWrite } from '../../runtime/apply.js';
 import type { Plan, Write } from '../../runtime/contract.js';
-import { isRecord } from '../../runtime/json-body.js';
 import { objectName } from './wording.js';
 
 const CONTEXT_LINES = 2;

@@ -1,7 +1,7 @@
 // From the bytes of one file to its YAML or JSON documents.
 // It uses js-yaml: on a dump of some megabytes, `yaml` takes over ten times as long and several times the memory.
 import * as yaml from 'js-yaml';
-import { isRecord } from '../../runtime/json-body.js';
+import { isRecord, scanContainers } from '../../data/json.js';
 
 export const DEEPEST = 100;
 /** How many values aliases may add to those that a file spells out. */
@@ -104,23 +104,10 @@ function leadingJson(file: string, text: string): { documents: unknown[]; end: n
   return { documents, end };
 }
 
-function endOfJson(file: string, text: string, start: number): number {
-  let [depth, inString] = [0, false];
-  for (let index = start; index < text.length; index++) {
-    const character = text[index];
-    if (inString) {
-      if (character === '\\') index++;
-      else inString = character !== '"';
-    } else if (character === '"') {
-      inString = true;
-    } else if (character === '{' || character === '[') {
-      if (++depth > DEEPEST) throw new BrokenFile(file, TOO_DEEP, lineAt(text, index));
-    } else if ((character === '}' || character === ']') && --depth === 0) {
-      return index + 1;
-    }
-  }
-  return text.length;
-}
+const endOfJson = (file: string, text: string, start: number): number =>
+  scanContainers(text, start, (depth, index) => {
+    if (depth > DEEPEST) throw new BrokenFile(file, TOO_DEEP, lineAt(text, index));
+  });
 
 /** For an unexpected token V8 gives no position, so this looks for the shortest start of the text that has one. */
 function faultIn(text: string, start: number, end: number): number {

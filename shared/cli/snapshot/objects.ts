@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { isDnsSubdomain } from '../../kube/names.js';
 import { sameKind, type Kind, type KubeObject } from '../../kube/objects.js';
 import type { Subject } from '../../runtime/contract.js';
-import { isRecord } from '../../runtime/json-body.js';
+import { isRecord } from '../../data/json.js';
 import { BrokenFile } from './documents.js';
 
 const TEXT = v.string('must be text, in quotes if it looks like a number or a boolean');

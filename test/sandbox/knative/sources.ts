@@ -1,6 +1,6 @@
 // Stands in for the ApiServerSources that are applied: their selectors, owner filter, mode and serial delivery.
 import { controllerOf } from '../../../shared/kube/objects.js';
-import type { LabelSelector } from '../../../shared/kube/selectors.js';
+import { selectorText, type LabelSelector } from '../../../shared/kube/selectors.js';
 import { Cluster, type Change, type Json } from '../cluster.js';
 import type { ControlPlane } from '../control-plane.js';
 import { until } from '../wait.js';
@@ -9,12 +9,6 @@ import { deliver, objectEvent, sinkUrl, type Event } from './delivery.js';
 
 const API_SERVER_SOURCE = { apiVersion: 'sources.knative.dev/v1', kind: 'ApiServerSource' };
 const VERBS = { ADDED: 'add', MODIFIED: 'update', DELETED: 'delete' };
-
-function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector = {}): string {
-  const expression = ({ key, operator, values }: Json) =>
-    ({ Exists: key, DoesNotExist: `!${key}` })[operator as string] ?? `${key} ${operator.toLowerCase()} (${values})`;
-  return [...Object.entries(matchLabels).map((pair) => pair.join('=')), ...matchExpressions.map(expression)].join();
-}
 
 export class Sources extends Adapters {
   /** Every event that was acknowledged. */

@@ -1,12 +1,10 @@
 // Comparing JSON as an API server stores it: key order does not count, and a null is the same as no key.
 import { isDeepStrictEqual } from 'node:util';
-
-export const isMap = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import { isRecord } from './json.js';
 
 export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isMap(value)) return value;
+  if (!isRecord(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null && item !== undefined);
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
 }
@@ -16,7 +14,7 @@ export const sameJson = (a: unknown, b: unknown): boolean =>
 
 /** The JSON merge patch that turns `current` into `wanted`; undefined if they are the same. */
 export function mergePatch(current: unknown, wanted: unknown): unknown {
-  if (!isMap(current) || !isMap(wanted)) return sameJson(current, wanted) ? undefined : (wanted ?? null);
+  if (!isRecord(current) || !isRecord(wanted)) return sameJson(current, wanted) ? undefined : (wanted ?? null);
   const own = (map: Record<string, unknown>, key: string) => (Object.hasOwn(map, key) ? map[key] : undefined);
   const changes = Object.keys({ ...current, ...wanted })
     .map((key) => [key, mergePatch(own(current, key), own(wanted, key))] as const)
