@@ -75,6 +75,11 @@ export class ApiClient {
     }
   }
 
+  /** A client whose calls do not queue behind this one's. */
+  sibling(): ApiClient {
+    return new ApiClient(this.config);
+  }
+
   close(): void {
     this.#pool?.agent.destroy();
   }

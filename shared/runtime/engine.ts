@@ -1,10 +1,11 @@
 // Joins the parts: keys in, effects out.
 import type { Logger } from 'pino';
+import type { Clusters } from '../kube/client.js';
 import { ClusterReader } from '../kube/reader.js';
 import { RedisConnection } from '../redis/connection.js';
 import { Notes } from '../redis/notes.js';
 import { applyPlan, pretend, type Effects } from './apply.js';
-import { ALL, type SluiceFunction } from './contract.js';
+import { ALL, type Plan } from './contract.js';
 import { within } from './deadline.js';
 import { EventRecorder } from './event-recorder.js';
 import { LiveWorld } from './live-world.js';
@@ -21,12 +22,19 @@ const QUEUE_LIMIT = 100_000;
 /** After SIGTERM, queued keys still start for a while; then writes that belong together get time to finish. */
 const STOP = { startMs: 3000, finishMs: 2000, handOverMs: 4000 };
 
+interface Channel {
+  clusters: Clusters;
+  world: LiveWorld;
+}
+
 export class Engine {
   readonly metrics: Metrics;
   readonly #queue = new WorkQueue((job, freeWorker) => this.#run(job, freeWorker));
   readonly #redis: RedisConnection;
   readonly #notes: Notes;
-  readonly #world: LiveWorld;
+  readonly #ordinary: Channel;
+  /** Has connections of its own, so that urgent keys wait behind nobody's reads or writes. */
+  readonly #urgent: Channel;
   readonly #recorder: EventRecorder;
   readonly #runners: Map<string, Runner>;
   /** Absent in a dry run, which takes no timer and leaves nothing behind. */
@@ -45,13 +53,21 @@ export class Engine {
 
     this.metrics = createMetrics({ queueDepth: () => queue.size, redisUp: () => redis.isUp });
     this.#notes = new Notes(redis);
-    this.#world = new LiveWorld(new ClusterReader(clusters), this.#notes, new Memo(dryRun ? undefined : redis));
+    const memo = new Memo(dryRun ? undefined : redis);
+    const through = (clusters: Clusters) => ({
+      clusters,
+      world: new LiveWorld(new ClusterReader(clusters), this.#notes, memo),
+    });
+    this.#ordinary = through(clusters);
+    this.#urgent = through({ managed: clusters.managed.sibling(), home: clusters.home.sibling() });
     this.#recorder = new EventRecorder(clusters, () => queue.quietMs, log);
     if (!dryRun) {
       const [enabled, resync] = [functions.map(({ name }) => name), () => this.#resync()];
       this.#scheduler = new Scheduler({ namespace, revision, enabled, redis, clusters, queue, resync, log });
     }
-    this.#runners = new Map(functions.map((fn) => [fn.name, this.#runnerFor(fn)]));
+    const enqueue = (request: Request) => queue.add(request);
+    const parts = { enqueue, dryRun, timers: this.#scheduler?.timers, metrics: this.metrics, log };
+    this.#runners = new Map(functions.map((fn) => [fn.name, new Runner(fn, parts)]));
     this.#scheduler?.start();
   }
 
@@ -96,24 +112,14 @@ export class Engine {
   }
 
   async #run(job: Job, freeWorker: () => void): Promise<void> {
-    await this.#runners.get(job.fn)?.run(job, this.#world.forRun(job.askedAt, freeWorker));
-  }
-
-  #runnerFor(fn: SluiceFunction): Runner {
-    const { clusters, dryRun } = this.settings;
+    const { clusters, world } = job.urgent ? this.#urgent : this.#ordinary;
     const effects: Effects = {
       clusters,
       notes: this.#notes,
-      record: (event) => this.#recorder.record(fn.name, event),
-      wrote: (write) => this.#world.expectEcho(write),
+      record: (event) => this.#recorder.record(job.fn, event),
+      wrote: (write) => world.expectEcho(write),
     };
-    return new Runner(fn, {
-      apply: (plan) => (dryRun ? Promise.resolve(pretend(plan)) : applyPlan(plan, effects)),
-      enqueue: (request) => this.#queue.add(request),
-      dryRun,
-      timers: this.#scheduler?.timers,
-      metrics: this.metrics,
-      log: this.log,
-    });
+    const apply = (plan: Plan) => (this.settings.dryRun ? Promise.resolve(pretend(plan)) : applyPlan(plan, effects));
+    await this.#runners.get(job.fn)?.run(job, world.forRun(job.askedAt, freeWorker), apply);
   }
 }

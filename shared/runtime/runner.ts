@@ -13,8 +13,9 @@ import type { Decision } from './trace.js';
 
 const PLANS_AT_ONCE = 16;
 
+type Apply = (plan: Plan) => Promise<Outcome>;
+
 export interface RunnerParts {
-  apply(plan: Plan): Promise<Outcome>;
   enqueue(request: Request): void;
   dryRun: boolean;
   /** Absent in a dry run. */
@@ -33,12 +34,12 @@ export class Runner {
     private readonly parts: RunnerParts,
   ) {}
 
-  async run(job: Job, world: World): Promise<void> {
+  async run(job: Job, world: World, apply: Apply): Promise<void> {
     const { timers, metrics } = this.parts;
     const endTiming = metrics.runSeconds.startTimer({ function: job.fn });
     const token = timers?.begin(`${job.fn}/${job.key}`);
 
-    const byKey = groupBy(await this.#carryOut(job, world), ({ plan }) => plan.key);
+    const byKey = groupBy(await this.#carryOut(job, world, apply), ({ plan }) => plan.key);
     // The key's own timer and setbacks are settled even if no plan names it.
     if (!byKey.has(job.key)) byKey.set(job.key, []);
     for (const [key, outcomes] of byKey) {
@@ -47,7 +48,7 @@ export class Runner {
     endTiming();
   }
 
-  async #carryOut(job: Job, world: World): Promise<Outcome[]> {
+  async #carryOut(job: Job, world: World, apply: Apply): Promise<Outcome[]> {
     let plans: Plan[];
     try {
       const seen = await this.fn.observe(job.key, world);
@@ -56,7 +57,7 @@ export class Runner {
       const plan = { key: job.key, reason: 'Failed', message: '' };
       return [this.#conclude(job, { plan, writes: [], error: error as Error })];
     }
-    const carryOut = async (plan: Plan) => this.#conclude(job, await this.parts.apply(plan));
+    const carryOut = async (plan: Plan) => this.#conclude(job, await apply(plan));
     const takesTurn = (plan: Plan) => plan.steps?.length && !job.urgent;
     return Promise.all(plans.map((plan) => (takesTurn(plan) ? this.#limit(carryOut, plan) : carryOut(plan))));
   }
