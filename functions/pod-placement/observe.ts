@@ -21,35 +21,33 @@ export function observer(settings: PlacementSettings): (key: string, world: Worl
     const { namespace, name } = splitKey(key);
     if (!namespace) return { is: 'sweep', key, pods: await world.list(POD, { labels: GATED }) };
 
-    // All start at once, so that a pod waits for one round trip and not for several.
     const [forConfigs, forSecrets, forRules] = [new Reads(world), new Reads(world), new Reads(world)];
-    const reading = {
-      pod: world.get(POD, name, { namespace, among: GATED }),
-      local: forConfigs.list(NAMESPACE_CONFIG, { namespace }),
-      cluster: forConfigs.get(CLUSTER_CONFIG, 'cluster', RECENT),
-      secret: forSecrets.get(SECRET, settings.globalSecret.name, { ...RECENT, ...settings.globalSecret }),
-      rules: readRules(forRules, settings),
-    };
-
-    const pod = await reading.pod;
+    // The one read that no earlier pod's can stand in for, so it shares the pod's round trip.
+    const local = forConfigs.list(NAMESPACE_CONFIG, { namespace });
+    const pod = await world.get(POD, name, { namespace, among: GATED });
     if (!pod || !isGated(pod)) return { is: 'free', key, pod };
     const why = exemption(pod, settings.namespace);
     if (why) return { is: 'exempt', pod, why };
 
-    const policy = policyFor(pod.metadata.labels, await reading.local, await reading.cluster);
-    if (choosesArchitecture(pod)) return { is: 'gated', pod, policy, unread: forConfigs.unread };
+    const reading = Promise.all([local, forConfigs.get(CLUSTER_CONFIG, 'cluster', RECENT)]);
+    const policy = async () => policyFor(pod.metadata.labels, ...(await reading));
+    if (choosesArchitecture(pod)) return { is: 'gated', pod, policy: await policy(), unread: forConfigs.unread };
 
-    const secrets = await Promise.all(secretNames(pod).map((secret) => forSecrets.get(SECRET, secret, { namespace })));
+    const [rules, globalSecret, ...secrets] = await Promise.all([
+      readRules(forRules, settings),
+      forSecrets.get(SECRET, settings.globalSecret.name, { ...RECENT, ...settings.globalSecret }),
+      ...secretNames(pod).map((secret) => forSecrets.get(SECRET, secret, { namespace })),
+    ]);
     const inquiry = {
       pod: pod.metadata.uid ?? key,
       os: osOf(pod),
-      keyring: [...keyringOf(secrets), ...keyringOf([await reading.secret])],
-      rules: await reading.rules,
+      keyring: [...keyringOf(secrets), ...keyringOf([globalSecret])],
+      rules,
       memo: world.memo.bind(world),
     };
     const findings = await untilHopeless(imagesOf(pod).map((image) => inspector.inspect(image, inquiry)));
-    const unread = [forConfigs, forSecrets, forRules].flatMap((reads) => reads.unread);
-    return { is: 'gated', pod, policy, findings, unread };
+    const unread = () => [forConfigs, forSecrets, forRules].flatMap((reads) => reads.unread);
+    return { is: 'gated', pod, policy: await policy(), findings, unread: unread() };
   };
 }
 

@@ -108,7 +108,10 @@ export interface ReadOptions {
 }
 
 export interface GetOptions extends ReadOptions {
-  /** A label selector that the object is expected to match: in a burst, one list then serves many gets. */
+  /**
+   * A label selector that the object is expected to match. In a burst one list then serves many gets, and each new
+   * object in it counts as an event.
+   */
   among?: string;
 }
 

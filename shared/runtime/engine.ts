@@ -5,13 +5,14 @@ import { ClusterReader } from '../kube/reader.js';
 import { RedisConnection } from '../redis/connection.js';
 import { Notes } from '../redis/notes.js';
 import { applyPlan, pretend, type Effects } from './apply.js';
-import { ALL, type Plan } from './contract.js';
+import { ALL, type Plan, type Subject } from './contract.js';
 import { within } from './deadline.js';
 import { EventRecorder } from './event-recorder.js';
 import { LiveWorld } from './live-world.js';
 import { Memo } from './memo.js';
 import { createMetrics, type Metrics } from './metrics.js';
 import { WorkQueue, type Job, type Request } from './queue.js';
+import { route } from './routing.js';
 import { Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 import type { ServerSettings } from './server-settings.js';
@@ -117,9 +118,11 @@ export class Engine {
       clusters,
       notes: this.#notes,
       record: (event) => this.#recorder.record(job.fn, event),
-      wrote: (write) => world.expectEcho(write),
+      wrote: (write) => world.bursts.wrote(write),
     };
     const apply = (plan: Plan) => (this.settings.dryRun ? Promise.resolve(pretend(plan)) : applyPlan(plan, effects));
-    await this.#runners.get(job.fn)?.run(job, world.forRun(job.askedAt, freeWorker), apply);
+    const discovered = ({ kind: { apiVersion, kind }, target }: Subject) =>
+      this.#enqueue(route(this.settings.functions, { apiVersion, kind, ...target }));
+    await this.#runners.get(job.fn)?.run(job, world.forRun({ askedAt: job.askedAt, freeWorker, discovered }), apply);
   }
 }

@@ -1,6 +1,6 @@
 import type { Trace } from './trace.js';
 
-const WORKERS_PER_FUNCTION = 32;
+const WORKERS_PER_FUNCTION = 64;
 
 export interface Request {
   fn: string;

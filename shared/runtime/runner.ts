@@ -11,7 +11,8 @@ import { Setbacks } from './setbacks.js';
 import type { Timers } from './timers.js';
 import type { Decision } from './trace.js';
 
-const PLANS_AT_ONCE = 16;
+/** Just under the API client's own limit, so that other calls still get through. */
+const PLANS_AT_ONCE = 30;
 
 type Apply = (plan: Plan) => Promise<Outcome>;
 

@@ -246,7 +246,7 @@ describe('plans', () => {
     const observe = (key, world) => (key === 'quick' ? 'quick' : world.memo('slow', 60_000, () => (loads++, slow)));
     const definition = toy((seen) => ({ message: seen }), observe);
     const first = await serve(definition);
-    for (let index = 0; index < 40; index++) await first.post('/queue', named(`slow-${index}`));
+    for (let index = 0; index < 70; index++) await first.post('/queue', named(`slow-${index}`));
     expect(await first.decide(named('quick'))).toMatchObject([{ message: 'quick' }]);
     finish('loaded');
     await first.stop();
@@ -320,5 +320,26 @@ describe('timers', () => {
     const resyncs = definition.resyncs;
     await sandbox.redis.command('ZADD', `sluice:v1:${NAMESPACE}:timers`, 1, '*/dead', 1, 'disabled/key');
     await until(async () => definition.resyncs > resyncs && !(await timers()).length);
+  });
+});
+
+describe('bursts', () => {
+  test('one list serves many gets, and finds the objects whose events have not come, once each', async () => {
+    const labelled = (name) => ({
+      ...ref(CONFIG_MAP, name),
+      metadata: { name, namespace: 'default', labels: { burst: '' } },
+    });
+    const names = Array.from({ length: 12 }, (_, index) => `burst-${index}`);
+    await Promise.all([configMap('unlabelled'), ...names.map((name) => sandbox.cluster.create(labelled(name)))]);
+
+    const runs = [];
+    const observe = (key, world) => world.get(CONFIG_MAP, key, { namespace: 'default', among: 'burst' });
+    const wakeSome = { wake: [...names.slice(0, 5), 'unlabelled'].map((key) => ({ key })) };
+    const { decide, stop } = await serve(
+      toy((seen, { key }) => (key === 'start' ? wakeSome : (runs.push(seen.metadata.name), {})), observe),
+    );
+    await decide(named('start'));
+    await stop();
+    expect(runs.sort()).toEqual([...names, 'unlabelled'].sort());
   });
 });
