@@ -11,8 +11,13 @@ const slimKubernetesClient = {
   },
 };
 
-/** Loaded when one of these exports is first read, which takes a kubeconfig with a SOCKS proxy or an auth provider. */
+/** Loaded when one of these exports is first read. */
 const SELDOM = {
+  // For a content type that express is left to guess.
+  'mime-types': ['contentType', 'lookup'],
+  // For prom-client's exemplars.
+  '@opentelemetry/api': ['context', 'trace', 'isSpanContextValid'],
+  // For a kubeconfig with a SOCKS proxy or an auth provider.
   'socks-proxy-agent': ['SocksProxyAgent'],
   'openid-client': ['discovery', 'refreshTokenGrant'],
   'jsonpath-plus': ['JSONPath'],

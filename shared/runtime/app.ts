@@ -51,7 +51,7 @@ export function createApp(engine: Engine, { functions, onKnative }: ServerSettin
     await within(REPLY_WAIT_MS, trace.done);
     const decisions = trace.decisions().map((decision) => (onKnative ? withoutDetail(decision) : decision));
     const { headers, body } = binaryMessage(DECISIONS_TYPE, '/sluice', { decisions });
-    answer(response, 200).set(headers).end(body);
+    answer(response, 200).writeHead(200, headers).end(body);
   }
 
   function refuse(error: Error & { status?: number }, _request: Request, response: Response, _next: NextFunction) {
@@ -66,10 +66,10 @@ export function createApp(engine: Engine, { functions, onKnative }: ServerSettin
     .disable('etag')
     .post('/queue', readBody, async (request, response) => void answer(response, await take(request)).end())
     .post('/', readBody, takeAndReply)
-    .get(['/health/liveness', '/health/readiness'], (_request, response) => void response.type('text').end('ok\n'))
+    .get(['/health/liveness', '/health/readiness'], (_request, response) => void response.end('ok\n'))
     .get('/metrics', async (_request, response) => {
       const { registry } = engine.metrics;
-      response.type(registry.contentType).end(await registry.metrics());
+      response.setHeader('content-type', registry.contentType).end(await registry.metrics());
     })
     .use((_request, response) => problem(response.status(404), 'Post CloudEvents to / or /queue.'))
     .use(refuse);
@@ -85,7 +85,9 @@ function statusFor(error: Error & { status?: number }): number {
 
 function problem(response: Response, detail: string): void {
   const status = response.statusCode;
-  response.type('application/problem+json').end(JSON.stringify({ title: STATUS_CODES[status], status, detail }));
+  response
+    .setHeader('content-type', 'application/problem+json')
+    .end(JSON.stringify({ title: STATUS_CODES[status], status, detail }));
 }
 
 /** On Knative any pod can ask, and messages name other tenants' images and nodes. */

@@ -1,6 +1,7 @@
 import type { Express } from 'express';
-import { createServer } from 'node:http';
+import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { createApp } from './app.js';
 import type { FunctionDefinition } from './contract.js';
@@ -44,8 +45,11 @@ export function serve(definitions: FunctionDefinition[], env = process.env): voi
     throw error;
   }
 
+  // V8 would double its young generation in the first burst, for 16 MB more and no more speed.
+  setFlagsFromString('--semi-space-growth-factor=1');
+
   const { app, settings, log } = service;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app);
+  const server = serverFor(app);
   server.once('error', (error) => die(`ADDRESS and PORT cannot be used: ${error.message}`));
   server.listen(settings.port, settings.address, () => {
     const { address, port } = server.address() as AddressInfo;
@@ -57,6 +61,15 @@ export function serve(definitions: FunctionDefinition[], env = process.env): voi
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => void (stopping ??= service.stop().then(() => process.exit(0))));
   }
+}
+
+/** Express gives each request and response its own prototype, which is slow unless they are born with it. */
+function serverFor(app: Express): Server {
+  class Request extends IncomingMessage {}
+  class Response<T extends IncomingMessage> extends ServerResponse<T> {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request) as Express['request'];
+  app.response = Object.setPrototypeOf(Response.prototype, app.response) as Express['response'];
+  return createServer({ IncomingMessage: Request, ServerResponse: Response, keepAliveTimeout: KEEP_ALIVE_MS }, app);
 }
 
 function die(message: string): never {

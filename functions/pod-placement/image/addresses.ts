@@ -1,10 +1,10 @@
 // A pod's author chooses the hosts that we dial, so some addresses are out of bounds.
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
-import { BlockList, isIPv6, type LookupFunction } from 'node:net';
+import { BlockList, type LookupFunction } from 'node:net';
 import { ImageError } from './failure.js';
 
-const familyOf = (address: string) => (isIPv6(address) ? 'ipv6' : 'ipv4');
+const familyOf = (address: string) => (address.includes(':') ? 'ipv6' : 'ipv4');
 
 function ranges(prefixLengths: Record<string, number>): BlockList {
   const list = new BlockList();
