@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { coldStartPlugins } from './cold-start.mjs';
+import { coldStartPlugins, seldomEntry } from './cold-start.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -18,19 +18,26 @@ const rawText = {
   },
 };
 
-const { metafile } = await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: ['functions/server.ts', 'functions/cli.ts'],
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
   bundle: true,
   minify: true,
   platform: 'node',
   target: 'node20',
   // Dependencies call require() at run time, which an ES module bundle cannot do.
   format: 'cjs',
-  plugins: [rawText, ...coldStartPlugins],
   logLevel: 'warning',
   metafile: true,
-});
-await writeFile(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(metafile, root));
+};
+const results = await Promise.all([
+  build({
+    ...common,
+    entryPoints: ['functions/server.ts', 'functions/cli.ts'],
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    plugins: [rawText, ...coldStartPlugins],
+  }),
+  build({ ...common, stdin: { contents: seldomEntry, resolveDir: root }, outfile: 'dist/seldom.cjs' }),
+]);
+const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
+await writeFile(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(outputs, root));

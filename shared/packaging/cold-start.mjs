@@ -11,12 +11,12 @@ const slimKubernetesClient = {
   },
 };
 
-/** Loaded when one of these exports is first read. */
+/** In dist/seldom.cjs, which is read when one of these exports first is. */
 const SELDOM = {
   // For a content type that express is left to guess.
   'mime-types': ['contentType', 'lookup'],
   // For prom-client's exemplars.
-  '@opentelemetry/api': ['context', 'trace', 'isSpanContextValid'],
+  '@opentelemetry/api': ['context', 'trace'],
   // For a kubeconfig with a SOCKS proxy or an auth provider.
   'socks-proxy-agent': ['SocksProxyAgent'],
   'openid-client': ['discovery', 'refreshTokenGrant'],
@@ -34,18 +34,22 @@ const deferDependencies = {
   setup(bundler) {
     const exportsOf = { ...SELDOM, ...NEVER };
     const filter = new RegExp(`^(${Object.keys(exportsOf).join('|')})$`);
-    bundler.onResolve({ filter, namespace: 'file' }, ({ path: name, resolveDir }) => ({
-      path: name,
-      namespace: 'deferred',
-      pluginData: resolveDir,
-    }));
-    bundler.onLoad({ filter, namespace: 'deferred' }, ({ path: name, pluginData }) => {
+    bundler.onResolve({ filter, namespace: 'file' }, ({ path: name }) => ({ path: name, namespace: 'deferred' }));
+    bundler.onResolve({ filter: /seldom/, namespace: 'deferred' }, () => ({ external: true }));
+    bundler.onLoad({ filter, namespace: 'deferred' }, ({ path: name }) => {
       const read = (key) =>
-        name in SELDOM ? `return require('${name}').${key}` : `throw new Error('${name} is not in the bundle')`;
+        name in SELDOM
+          ? `return require('./seldom.cjs')['${name}']().${key}`
+          : `throw new Error('${name} is not in the bundle')`;
       const getters = exportsOf[name].map((key) => `get ${key}() { ${read(key)} }`);
-      return { contents: `module.exports = { ${getters.join()} }`, resolveDir: pluginData };
+      return { contents: `module.exports = { ${getters.join()} }` };
     });
   },
 };
 
 export const coldStartPlugins = [slimKubernetesClient, deferDependencies];
+
+/** The source of dist/seldom.cjs. */
+export const seldomEntry = Object.keys(SELDOM)
+  .map((name) => `exports['${name}'] = () => require('${name}');`)
+  .join('\n');

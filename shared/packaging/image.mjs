@@ -8,7 +8,7 @@ import { tar } from './tar.mjs';
 
 const DEFAULT_BASE = 'node:24-alpine';
 const ARCHITECTURES = ['amd64', 'arm64'];
-const FILES = ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt', 'dist/cli.cjs', 'dist/server.cjs'];
+const FILES = ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt', 'dist/cli.cjs', 'dist/seldom.cjs', 'dist/server.cjs'];
 /** A number, or the kubelet cannot tell that it is not root. */
 const USER = '65532:65532';
 

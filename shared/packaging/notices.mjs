@@ -17,9 +17,9 @@ function noticeOf(folder) {
   return [`${name} ${version} (${license})`, ...files.map(read)].join('\n\n');
 }
 
-/** One text for every package that has code in a bundle, from esbuild's metafile. */
-export function thirdPartyNotices({ outputs }, root) {
-  const bundled = Object.values(outputs)
+/** One text for every package that has code in a bundle, from the outputs in esbuild's metafile. */
+export function thirdPartyNotices(outputs, root) {
+  const bundled = outputs
     .flatMap(({ inputs }) => Object.entries(inputs))
     .filter(([file, { bytesInOutput }]) => bytesInOutput && file.includes(MODULES));
   const folders = new Set(bundled.map(([file]) => path.resolve(root, packageFolder(file))));
