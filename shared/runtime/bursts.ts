@@ -26,7 +26,7 @@ export class Bursts {
   /** An object is discovered once, or one that stays in the list would keep its own burst going. */
   readonly #met = new LRUCache<string, 'read' | 'written'>({ max: REMEMBERED });
   /** Each serves its object's next run. That run's write is conditional, so a change since then is not missed. */
-  readonly #discovered = new LRUCache<string, KubeObject>({ max: REMEMBERED, ttl: 5000 });
+  readonly #discovered = new Map<string, KubeObject>();
   readonly #indexes = new WeakMap<KubeObject[], Map<string, KubeObject>>();
 
   async find<T extends KubeObject>(
@@ -35,7 +35,7 @@ export class Bursts {
   ): Promise<T | undefined> {
     const [crowd, id] = [readId(kind, namespace, among), readId(kind, namespace, name)];
     const discovered = this.#discovered.get(id);
-    if (this.#discovered.delete(id) && discovered) return discovered as T;
+    if (this.#discovered.delete(id)) return discovered as T;
     this.#meet(id);
     try {
       if (this.#countGets(crowd, 1) < BURST) return await means.get();

@@ -22,11 +22,11 @@ export function usage(pid: number | undefined): { cpuSeconds: number; peakMB: nu
   return { cpuSeconds: (Number(user) + Number(system)) / 100, peakMB: Number(peakKB) / 1024 };
 }
 
-/** Waits until the function has made no API call for a second, and gives the number that it has made. */
+/** Waits until the function has made no API call for two seconds, and gives the number that it has made. */
 export async function quiet(sandbox: Sandbox): Promise<number> {
   for (;;) {
     const calls = sandbox.apiCalls().length;
-    await sleep(1000);
+    await sleep(2000);
     if (sandbox.apiCalls().length === calls) return calls;
   }
 }

@@ -6,19 +6,13 @@ import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { addTunablePool, cpuSplit, linuxNode, nodeRole, performanceProfile } from '../actors/tuning-objects.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { until } from '../sandbox/wait.js';
-import { measure, round, type Benchmark } from './measure.js';
+import { measure, quiet, round, type Benchmark } from './measure.js';
 
 const JOINING = 200;
 const JOIN_WITHIN_SECONDS = 10;
 const PATIENCE = { timeoutMs: 600_000 };
 
 type Row = Record<string, string | number>;
-
-/** Until the function has made no call for two seconds. */
-async function quiet(sandbox: Sandbox): Promise<void> {
-  let before = -1;
-  await until(() => before === (before = sandbox.apiCalls().length), { ...PATIENCE, everyMs: 2000 });
-}
 
 /** First clears away what the row before has left. */
 async function addProfile(sandbox: Sandbox, pool: string): Promise<void> {
