@@ -45,11 +45,13 @@ test('pushes an index of two non-root images, whose command runs from the layer 
     });
     crane('export', reference, 'files.tar', platform);
     expect(run('tar', ['-xf', 'files.tar']).status).toBe(0);
-    expect(run('tar', ['-tvf', 'files.tar']).stdout).toMatch(/^((drwxr-xr-x|-rw-r--r--) .*\n){6}$/);
+    expect(run('tar', ['-tvf', 'files.tar']).stdout).toMatch(/^((drwxr-xr-x|-rw-r--r--) .*\n){7}$/);
   }
 
   const unpacked = (file: string) => readFileSync(workspace.path(`app/dist/${file}`));
-  expect(unpacked('server.cjs').equals(readFileSync(path.join(PROJECT, 'dist/server.cjs')))).toBe(true);
+  for (const bundle of ['server.cjs', 'seldom.cjs']) {
+    expect(unpacked(bundle).equals(readFileSync(path.join(PROJECT, 'dist', bundle)))).toBe(true);
+  }
   expect(unpacked('THIRD-PARTY-NOTICES.txt').toString()).toMatch(/^express [\d.]+ \(MIT\)\n\n.*MIT License/m);
   expect(run(process.execPath, ['app/dist/cli.cjs', 'release', '--help']).stdout).toContain('--older-than');
 });
