@@ -86,9 +86,10 @@ export class Runner {
     const times = outcomes.flatMap(({ plan }) => plan.recheckAt ?? []);
     const errors = outcomes.flatMap(({ error }) => error ?? []);
     const error = errors.find((each) => !(each instanceof Conflict)) ?? errors[0];
-    if (!error) {
-      this.#setbacks.clear(key);
-    } else {
+    // Conflicts beside plans that got through are a backlog, not a fight.
+    const advanced = error instanceof Conflict && outcomes.some((each) => !each.error && each.writes.length);
+    if (!error || advanced) this.#setbacks.clear(key);
+    if (error) {
       const delay = this.#setbacks.add(key, error);
       if (delay) times.push(Date.now() + delay);
       else this.parts.enqueue({ ...job, key });

@@ -166,6 +166,17 @@ describe('plans', () => {
     );
   });
 
+  test('a backlog that takes many runs does not back off while each run gets some of it through', async () => {
+    const object = await configMap('backlog');
+    const plans = (seen) => {
+      const done = Number(seen.data?.done ?? 0);
+      const steps = [patch(seen, { done: `${done + 1}` })];
+      return done < 30 ? [{ steps }, { steps, expiresAt: 0 }] : [];
+    };
+    await (await serve(toy(plans))).post('/queue', named('backlog'));
+    await until(async () => expect(await dataOf(object)).toEqual({ done: '30' }));
+  });
+
   test('an expired plan sends no write, and is decided again', async () => {
     const object = await configMap('expired');
     let runs = 0;
