@@ -101,7 +101,8 @@ test('ordinary pods and ungated nodes do not wake it', async () => {
   pings.muted.add('sluice-timer');
   await until(async () => {
     await service.scaleToZero();
-    await throughout(1000, () => service.running === 0);
+    // An earlier test's event may have been cut off, and a source pauses up to 1.6 s before it tries again.
+    await throughout(3000, () => service.running === 0);
   });
   await registerNode(cluster, 'plain');
   await cluster.create(workloadPod('10m', { nodeName: 'plain' }));
