@@ -23,34 +23,34 @@ const except = (all, ...allowed) => all.filter((name) => !allowed.includes(name)
 
 const noFunctions = { regex: '(^|/)functions/', message: 'shared/ never imports functions/.' };
 const noTests = { regex: '(^|/)test(ing)?/|\\.fixtures\\.js$', message: 'Source never imports tests.' };
-const noCli = { regex: '(^|/)cli/|^commander$', message: "The command stays off the server's start path." };
-const noEffects = {
-  regex: '^(node:(fs|https?|net|child_process)|ioredis|express)|/kube/(client|reader|writer)\\.js$',
-  message: 'A decision is pure: read through the World, and write by returning steps.',
+const noCli = {
+  regex: '(^|/)cli/|^commander$',
+  message: 'Only product.ts imports a cli/, and only a cli/ imports shared/cli. So the server loads neither.',
 };
+const noClient = {
+  regex: '/kube/client/',
+  message: 'A function reads through the World, and writes by returning steps.',
+};
+const noEffects = { regex: '^(node:(fs|https?|net|child_process)|ioredis|express)', message: 'A decision is pure.' };
+
 const onlyBelow = (...allowed) =>
   noFolders(except(SHARED, ...allowed), `This folder imports from shared/ only: ${allowed.join(', ')}.`);
-const onlySdk = noFolders(
-  except(SHARED, 'sdk', 'kube', 'data'),
-  'A function imports from shared/ only sdk, kube and data.',
-  'shared/',
-);
-const noSiblings = (siblings, name) =>
+const fromShared = (...allowed) =>
+  noFolders(except(SHARED, ...allowed), `This folder imports from shared/ only: ${allowed.join(', ')}.`, 'shared/');
+const noSiblings = (...names) =>
   noFolders(
-    except(siblings, name),
+    except([...FUNCTIONS, ...TUNING_FUNCTIONS], ...names),
     'No function imports another: move what both need to a folder that they share.',
     '(functions/)?(tuning/)?',
   );
 
-const forbid = (files, ...patterns) => ({
-  files: [files],
-  ignores: TESTS,
-  rules: { 'no-restricted-imports': ['error', { patterns: [noTests, ...patterns] }] },
-});
+const restrict = (patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
+const forbid = (files, ...patterns) => ({ files: [files], ignores: TESTS, rules: restrict([noTests, ...patterns]) });
 
+const LIBRARIES = ['sdk', 'kube', 'data', 'registry'];
 const forFunction = (folder, noOthers) => [
-  forbid(`functions/${folder}/**`, noOthers, onlySdk, noCli),
-  forbid(`functions/${folder}/decide*.ts`, noOthers, onlySdk, noCli, noEffects),
+  forbid(`functions/${folder}/**`, noOthers, fromShared(...LIBRARIES), noClient, noCli),
+  forbid(`functions/${folder}/decide*.ts`, noOthers, fromShared(...LIBRARIES), noClient, noCli, noEffects),
 ];
 
 export default defineConfig(
@@ -70,22 +70,26 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  { files: ['shared/**'], rules: restrict([noFunctions]) },
   forbid('shared/**', noFunctions, noCli),
   forbid('shared/cli/**', noFunctions),
-  forbid('functions/*.ts', noCli),
-  forbid('functions/cli.ts'),
   forbid('shared/data/**', noFunctions, onlyBelow('data')),
   forbid('shared/kube/**', noFunctions, onlyBelow('kube', 'data')),
   forbid('shared/redis/**', noFunctions, onlyBelow('redis', 'data')),
   forbid('shared/sdk/**', noFunctions, onlyBelow('sdk', 'kube', 'redis', 'data')),
-  FUNCTIONS.flatMap((name) => forFunction(name, noSiblings(FUNCTIONS, name))),
-  forFunction('tuning', noSiblings([...FUNCTIONS, ...TUNING_FUNCTIONS], 'tuning')),
-  // The preview is no function. It must judge a profile as performance-profile does.
-  forFunction(
-    'tuning/preview',
-    noSiblings([...except(FUNCTIONS, 'tuning'), ...TUNING_FUNCTIONS], 'performance-profile'),
-  ),
-  TUNING_FUNCTIONS.flatMap((name) =>
-    forFunction(`tuning/${name}`, noSiblings([...except(FUNCTIONS, 'tuning'), ...TUNING_FUNCTIONS], name)),
+  forbid('shared/registry/**', noFunctions, noClient, onlyBelow(...LIBRARIES)),
+  forbid('functions/*.ts', noCli),
+  forbid('functions/product.ts'),
+  forbid('functions/cli.ts', { regex: '^\\./.*/cli/', message: noCli.message }),
+  FUNCTIONS.flatMap((name) => forFunction(name, noSiblings(name))),
+  TUNING_FUNCTIONS.flatMap((name) => forFunction(`tuning/${name}`, noSiblings('tuning', name))),
+  // A command may use every part of the folder that it is in.
+  FUNCTIONS.map((name) =>
+    forbid(
+      `functions/${name}/cli/**`,
+      noSiblings(name, ...TUNING_FUNCTIONS),
+      fromShared(...LIBRARIES, 'cli'),
+      noClient,
+    ),
   ),
 );

@@ -1,7 +1,43 @@
-// What the command is made of. The server imports list.ts alone, so nothing else here costs its start anything.
+// What the command is made of. The server imports list.ts alone, so nothing here costs its start anything.
 import manifest from '../package.json' with { type: 'json' };
+import { doctorCommand } from '../shared/cli/doctor/command.js';
+import { addExplain } from '../shared/cli/explain/command.js';
+import { addGate } from '../shared/cli/gate/command.js';
+import { addPlan } from '../shared/cli/plan/command.js';
+import type { Program } from '../shared/cli/program.js';
+import { addRelease } from '../shared/cli/release/command.js';
+import { addSend } from '../shared/cli/send/command.js';
+import { addServe } from '../shared/cli/serve/command.js';
+import { addStatus } from '../shared/cli/status/command.js';
+import { doctor as sizingFacts } from './cluster-sizing/cli/doctor.js';
 import { functions } from './list.js';
-import { placementReview } from './pod-placement/review.js';
-import { rebootPreview } from './tuning/preview/index.js';
+import { addArch } from './pod-placement/cli/arch/command.js';
+import { checkArchitectures, doctor as placementFacts } from './pod-placement/cli/doctor.js';
+import { placementReview } from './pod-placement/cli/review.js';
+import { doctor as nodeGateFacts } from './static-pod-gate/cli/doctor.js';
+import { doctor as tuningFacts } from './tuning/cli/doctor.js';
+import { addPreview } from './tuning/cli/preview/command.js';
 
-export const product = { version: manifest.version, functions, reviews: [placementReview], preview: rebootPreview };
+export const product: Program = {
+  version: manifest.version,
+  functions,
+  commands: [
+    addArch,
+    addStatus,
+    addExplain,
+    addPlan,
+    addPreview,
+    doctorCommand({ architectures: checkArchitectures }),
+    addRelease,
+    addSend,
+    addServe,
+    addGate,
+  ],
+  reviews: [placementReview],
+  facts: {
+    'pod-placement': placementFacts,
+    'static-pod-gate': nodeGateFacts,
+    'cluster-sizing': sizingFacts,
+    'tuned-profile': tuningFacts,
+  },
+};

@@ -1,7 +1,7 @@
 import { findCondition, transition } from '../../shared/kube/conditions.js';
 import { keyOf, splitKey } from '../../shared/kube/objects.js';
 import { ALL, type Write } from '../../shared/sdk/contract.js';
-import { admit } from './admit.js';
+import { admit } from './grant-slots.js';
 import { about, carryOut, describeMove, evaluate } from './evaluate.js';
 import { WINDOW } from './keys.js';
 import { CONFIGURATION_NAME, SIZING_CONFIGURATION, type SizingConfiguration } from './kinds.js';

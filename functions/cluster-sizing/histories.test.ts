@@ -1,7 +1,7 @@
 // Random histories of counts, outages and restarts, judged by a referee who knows only what was true when.
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { WRITE_TIMEOUT_MS } from '../../shared/kube/client.js';
+import { WRITE_TIMEOUT_MS } from '../../shared/kube/writes.js';
 import type { Step } from '../../shared/sdk/contract.js';
 import { condition } from '../../test/actors/hosted-clusters.js';
 import { MemoryFleet, NOON } from './fleet.fixtures.js';

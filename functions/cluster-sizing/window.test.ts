@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { WRITE_TIMEOUT_MS } from '../../shared/kube/client.js';
+import { WRITE_TIMEOUT_MS } from '../../shared/kube/writes.js';
 import type { Shape } from '../../test/actors/hosted-clusters.js';
 import { decide } from './decide.js';
 import { at, MemoryFleet, NOON } from './fleet.fixtures.js';

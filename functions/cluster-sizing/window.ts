@@ -1,6 +1,6 @@
 // The fleet's sliding window. A move counts by its cluster's condition, and by a claim in Redis until that is written.
 import * as v from 'valibot';
-import { WRITE_TIMEOUT_MS } from '../../shared/kube/client.js';
+import { WRITE_TIMEOUT_MS } from '../../shared/kube/writes.js';
 import { keyOf } from '../../shared/kube/objects.js';
 import type { SharedState, CompareAndSet } from '../../shared/sdk/contract.js';
 import { annotationOf, type HostedCluster } from './kinds.js';

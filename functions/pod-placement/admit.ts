@@ -4,7 +4,7 @@ import { append, removeLabels, setLabels, type PatchOperation } from '../../shar
 import { NAMESPACE, POD, type Pod } from '../../shared/kube/kinds.js';
 import type { KubeObject, Labels } from '../../shared/kube/objects.js';
 import { matches } from '../../shared/kube/selectors.js';
-import type { Admission } from '../../shared/sdk/admission.js';
+import type { Admission } from '../../shared/sdk/contract.js';
 import { CLUSTER_CONFIG, type Config } from './configs.js';
 import { GATE, multiarch } from './names.js';
 import { exemption, isGated } from './pod.js';

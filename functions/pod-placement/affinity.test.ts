@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { matches } from '../../shared/kube/selectors.js';
 import { archIn, choosesArchitecture, countVotes, withPreferences, withRequirement, type Term } from './affinity.js';
-import { ARCH, ARCHITECTURES } from './names.js';
+import { ARCH } from './names.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 import { affinityOf, podWith } from './placement.fixtures.js';
 
 const SEEDED = { seed: 2, numRuns: 500 };

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { byName, type Kind, type KubeObject, type Labels } from '../../shared/kube/objects.js';
 import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
 import { matches } from '../../shared/kube/selectors.js';
-import { ARCHITECTURES } from './names.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 
 export interface Config extends KubeObject {
   spec?: unknown;

@@ -3,13 +3,14 @@ import { ALL, type Plan } from '../../shared/sdk/contract.js';
 import { archIn } from './affinity.js';
 import type { Source } from './configs.js';
 import { decide, type Gated } from './decide.js';
-import type { Finding } from './image/inspector.js';
-import { ARCH, ARCHITECTURES, GATE, multiarch } from './names.js';
+import type { ImageResult } from '../../shared/registry/inspector.js';
+import { ARCH, GATE, multiarch } from './names.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 import { affinityOf, CREATED, podWith } from './placement.fixtures.js';
 
-const has = (...architectures: string[]): Finding => ({ image: 'web', architectures });
-const wasm: Finding = { image: 'module', architectures: [...ARCHITECTURES], anyCpu: true };
-const failed = (attempts: number, after: number, pause?: number): Finding => ({
+const has = (...architectures: string[]): ImageResult => ({ image: 'web', architectures });
+const wasm: ImageResult = { image: 'module', architectures: [...ARCHITECTURES], anyCpu: true };
+const failed = (attempts: number, after: number, pause?: number): ImageResult => ({
   image: 'web',
   failure: { error: 'a.io answered 503', attempts, at: CREATED + after, retryAt: pause && CREATED + after + pause },
 });
@@ -272,7 +273,7 @@ describe('preferences', () => {
 
 describe('tolerations', () => {
   const arm = { key: ARCH, operator: 'Equal', value: 'arm64', effect: 'NoSchedule' };
-  const observed = (tolerations?: object[], findings: Finding[] = [has('amd64', 'arm64')]) => ({
+  const observed = (tolerations?: object[], findings: ImageResult[] = [has('amd64', 'arm64')]) => ({
     pod: podWith({ tolerations }),
     findings,
     tolerable: ['arm64', 's390x'],

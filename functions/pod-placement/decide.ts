@@ -4,7 +4,7 @@ import { ALL, type Failure, type Plan } from '../../shared/sdk/contract.js';
 import { countVotes } from './affinity.js';
 import type { Policy } from './configs.js';
 import type { UnreadImage } from './findings.js';
-import type { Finding } from './image/inspector.js';
+import type { ImageResult } from '../../shared/registry/inspector.js';
 import { LEAN_POD } from './lean-pod.js';
 import { eventOn, listPlatforms, placementSteps } from './placement.js';
 import { createdAt, isGated } from './pod.js';
@@ -32,7 +32,7 @@ export interface Gated {
   pod: Pod;
   policy: Policy;
   /** Absent if the pod chooses its own architecture. */
-  findings?: Finding[];
+  findings?: ImageResult[];
   unread: Unread[];
   /** `TOLERATE_ARCHITECTURES`. */
   tolerable: string[];

@@ -1,5 +1,5 @@
 import type { Gated, Observed } from './decide.js';
-import type { Finding } from './image/inspector.js';
+import type { ImageResult } from '../../shared/registry/inspector.js';
 import { listPlatforms } from './placement.js';
 
 export function describe(observed: Observed): Record<string, string> {
@@ -18,7 +18,7 @@ function describeGated({ policy, findings }: Gated): Record<string, string> {
   };
 }
 
-function outcomeOf(finding: Finding): string {
+function outcomeOf(finding: ImageResult): string {
   if ('architectures' in finding) return finding.architectures.toSorted().join(', ');
   return 'failure' in finding ? finding.failure.error : `unknown: ${finding.unreachable}`;
 }

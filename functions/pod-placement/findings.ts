@@ -1,15 +1,15 @@
 // What was found out about each of a pod's images, and what follows for them all.
 import type { Pod } from '../../shared/kube/kinds.js';
-import type { Finding, Inquiry, Inspector } from './image/inspector.js';
+import type { ImageResult, Inquiry, Inspector } from '../../shared/registry/inspector.js';
 import { imagesOf } from './pod.js';
 
-export type ReadImage = Extract<Finding, { architectures: unknown }>;
-export type UnreadImage = Extract<Finding, { failure: unknown }>;
+export type ReadImage = Extract<ImageResult, { architectures: unknown }>;
+export type UnreadImage = Extract<ImageResult, { failure: unknown }>;
 
 const NEVER_PULLED = "its pull policy is Never, and the node's copy need not be the registry's";
 
-export function inspectImages(pod: Pod, inspector: Inspector, inquiry: Inquiry): Promise<Finding[]> {
-  const findings = imagesOf(pod).map(async ({ local, ...image }): Promise<Finding> => {
+export function inspectImages(pod: Pod, inspector: Inspector, inquiry: Inquiry): Promise<ImageResult[]> {
+  const findings = imagesOf(pod).map(async ({ local, ...image }): Promise<ImageResult> => {
     if (!local) return inspector.inspect(image, inquiry);
     return { image: image.name, failure: { error: NEVER_PULLED, attempts: 0, at: Date.now() } };
   });
@@ -17,18 +17,18 @@ export function inspectImages(pod: Pod, inspector: Inspector, inquiry: Inquiry):
 }
 
 /** The architectures that the read images share, sorted. Undefined if none of them is tied to a CPU. */
-export function sharedBy(findings: Finding[]): string[] | undefined {
+export function sharedBy(findings: ImageResult[]): string[] | undefined {
   const images = tiedToCpus(findings);
   return images[0]?.architectures.filter((name) => images.every((each) => each.architectures.includes(name))).sort();
 }
 
 /** The read images that rule out an architecture which another of them runs on. */
-export function narrowing(findings: Finding[]): ReadImage[] {
+export function narrowing(findings: ImageResult[]): ReadImage[] {
   const images = tiedToCpus(findings);
   if (findings.some((finding) => 'anyCpu' in finding)) return images;
   const offered = [...new Set(images.flatMap(({ architectures }) => architectures))];
   return images.filter(({ architectures }) => offered.some((name) => !architectures.includes(name)));
 }
 
-const tiedToCpus = (findings: Finding[]): ReadImage[] =>
+const tiedToCpus = (findings: ImageResult[]): ReadImage[] =>
   findings.filter((finding) => 'architectures' in finding).filter(({ anyCpu }) => !anyCpu);

@@ -6,7 +6,6 @@ import { admission } from './admit.js';
 import { CLUSTER_CONFIG, NAMESPACE_CONFIG } from './configs.js';
 import { decide, type Observed } from './decide.js';
 import { describe } from './describe.js';
-import { doctor } from './doctor.js';
 import { GATED } from './names.js';
 import { observer } from './observe.js';
 import {
@@ -69,5 +68,4 @@ export const podPlacement: FunctionDefinition = {
     },
   }),
   create: (settings): Reconciler<Observed> => ({ observe: observer(readSettings(settings)), decide, describe }),
-  doctor,
 };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { changesOf } from '../../shared/cli/output/changes.js';
 import { applyMergePatch } from '../../shared/data/merge-patch.js';
 import type { Pod } from '../../shared/kube/kinds.js';
-import { trimmed } from '../../shared/kube/reader.js';
+import { trimmed } from '../../shared/kube/reads.js';
 import { decide } from './decide.js';
 import { LEAN_POD } from './lean-pod.js';
 import { GATE, multiarch } from './names.js';

@@ -1,4 +1,5 @@
 // The names that the Multiarch Tuning Operator uses, so that either can take over from the other.
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 
 export const multiarch = (name: string): string => `multiarch.openshift.io/${name}`;
 
@@ -7,9 +8,6 @@ export const GATE = multiarch('scheduling-gate');
 export const GATED = `${GATE}=gated`;
 export const ARCH = 'kubernetes.io/arch';
 export const NO_SUPPORTED_ARCH = multiarch('no-supported-arch');
-
-/** Those that a config may name and that have a pod label. An image may have others. */
-export const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'] as const;
 
 /** What a placement leaves on a pod, without the prefix. A pod that was copied from a placed one inherits these. */
 export const OUTCOME_LABELS = [

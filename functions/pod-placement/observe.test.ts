@@ -1,6 +1,6 @@
 // Here every image is barred or malformed, so nothing is dialled. image/inspector.test.ts covers the registries.
 import { describe, expect, test } from 'vitest';
-import { ApiError } from '../../shared/kube/client.js';
+import { ApiError } from '../../shared/kube/api-error.js';
 import { POD } from '../../shared/kube/kinds.js';
 import { keyOf, type KubeObject } from '../../shared/kube/objects.js';
 import { ALL, UnreachableFromCli, type World } from '../../shared/sdk/contract.js';
@@ -11,7 +11,8 @@ import { decide } from './decide.js';
 import { describe as describeObserved } from './describe.js';
 import { ARCH } from './names.js';
 import { observer } from './observe.js';
-import { CREATED, podWith, rulesWith } from './placement.fixtures.js';
+import { CREATED, podWith } from './placement.fixtures.js';
+import { rulesWith } from '../../shared/registry/logins.fixtures.js';
 import { imagesOf, osOf } from './pod.js';
 import { Reads } from './reads.js';
 import { readRules } from './registry-rules.js';

@@ -5,9 +5,9 @@ import { choosesArchitecture } from './affinity.js';
 import { CLUSTER_CONFIG, NAMESPACE_CONFIG, policyFor } from './configs.js';
 import type { Observed } from './decide.js';
 import { inspectImages } from './findings.js';
-import { Inspector, type Finding, type Inquiry } from './image/inspector.js';
-import { refuseExcess } from './image/limits.js';
-import { keyringOf } from './image/logins.js';
+import { Inspector, type ImageResult, type Inquiry } from '../../shared/registry/inspector.js';
+import { refuseExcess } from '../../shared/registry/limits.js';
+import { keyringOf } from '../../shared/registry/auth/logins.js';
 import { LEAN_POD, UNBOUND } from './lean-pod.js';
 import { GATED } from './names.js';
 import { exemption, imagesOf, isGated, osOf } from './pod.js';
@@ -35,7 +35,7 @@ export function observer(settings: PlacementSettings): (key: string, world: Worl
     if (why) return { type: 'exempt', pod, why };
 
     const reading = Promise.all([local, forConfigs.get(CLUSTER_CONFIG, 'cluster', RECENT)]);
-    const gated = async (findings?: Finding[]): Promise<Observed> => {
+    const gated = async (findings?: ImageResult[]): Promise<Observed> => {
       const policy = policyFor(pod.metadata.labels, ...(await reading));
       const unread = [forConfigs, forSecrets, forRules].flatMap((reads) => reads.unread);
       return { type: 'gated', pod, policy, findings, unread, tolerable: settings.tolerable };

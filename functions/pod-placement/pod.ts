@@ -2,8 +2,8 @@
 import { timeOf } from '../../shared/kube/conditions.js';
 import type { Pod } from '../../shared/kube/kinds.js';
 import { controllerOf } from '../../shared/kube/objects.js';
-import type { Image } from './image/inspector.js';
-import { GATE } from './names.js';
+import type { Image } from '../../shared/registry/inspector.js';
+import { GATE, multiarch } from './names.js';
 
 const CONTROL_PLANE_ROLES = ['node-role.kubernetes.io/master', 'node-role.kubernetes.io/control-plane'];
 
@@ -46,3 +46,6 @@ export function imagesOf({ spec }: Pod): PodImage[] {
   }
   return [...images.values()];
 }
+
+/** Whether the architecture in the pod's required node affinity is ours, and not its author's. */
+export const wasPlaced = ({ metadata }: Pod): boolean => metadata.labels?.[multiarch('node-affinity')] === 'set';

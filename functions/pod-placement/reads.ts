@@ -1,4 +1,4 @@
-import { hasStatus } from '../../shared/kube/client.js';
+import { hasStatus } from '../../shared/kube/api-error.js';
 import { keyOf, type Kind, type KubeObject } from '../../shared/kube/objects.js';
 import type { ReadOptions, World } from '../../shared/sdk/contract.js';
 

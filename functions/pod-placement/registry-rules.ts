@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { CONFIG_MAP, type ConfigMap } from '../../shared/kube/kinds.js';
 import { byName, type Kind } from '../../shared/kube/objects.js';
 import type { Config } from './configs.js';
-import type { Mirroring, RegistryRules } from './image/routes.js';
+import type { Mirroring, RegistryRules } from '../../shared/registry/routes.js';
 import { RECENT, type Reads } from './reads.js';
 import { OPENSHIFT_CONFIG, type PlacementSettings } from './settings.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyMergePatch } from '../../shared/data/merge-patch.js';
-import { ApiError } from '../../shared/kube/client.js';
+import { ApiError } from '../../shared/kube/api-error.js';
 import type { Pod } from '../../shared/kube/kinds.js';
 import { ALL } from '../../shared/sdk/contract.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';

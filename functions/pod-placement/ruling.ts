@@ -4,8 +4,9 @@ import type { Labels } from '../../shared/kube/objects.js';
 import type { EventStep } from '../../shared/sdk/contract.js';
 import { archIn, withRequirement, type Term } from './affinity.js';
 import { narrowing, sharedBy, type UnreadImage } from './findings.js';
-import type { Finding } from './image/inspector.js';
-import { ARCHITECTURES, NO_SUPPORTED_ARCH } from './names.js';
+import type { ImageResult } from '../../shared/registry/inspector.js';
+import { NO_SUPPORTED_ARCH } from './names.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 import { untolerated } from './tolerations.js';
 
 const ERROR_LENGTH = 256;
@@ -43,7 +44,7 @@ export function leaveToUser(): Ruling {
 }
 
 /** Every image was read. `tolerable` are the architectures whose taint the administrator lets us tolerate. */
-export function followImages(pod: Pod, findings: Finding[], tolerable: string[]): Ruling {
+export function followImages(pod: Pod, findings: ImageResult[], tolerable: string[]): Ruling {
   const shared = sharedBy(findings);
   if (shared?.length === 0) return fitNoNode(pod, findings);
 
@@ -60,7 +61,7 @@ export function followImages(pod: Pod, findings: Finding[], tolerable: string[])
 }
 
 /** `lost` is the first of the images that were given up on. */
-export function giveUp(pod: Pod, findings: Finding[], lost: UnreadImage, fallback?: string): Ruling {
+export function giveUp(pod: Pod, findings: ImageResult[], lost: UnreadImage, fallback?: string): Ruling {
   const { error, attempts } = lost.failure;
   const problem = `${nameOf(lost)} cannot be inspected: ${error}.`;
   const rest = withoutUnread(pod, findings, fallback);
@@ -75,7 +76,7 @@ export function giveUp(pod: Pod, findings: Finding[], lost: UnreadImage, fallbac
   };
 }
 
-function withoutUnread(pod: Pod, findings: Finding[], fallback: string | undefined): Ruling {
+function withoutUnread(pod: Pod, findings: ImageResult[], fallback: string | undefined): Ruling {
   const shared = sharedBy(findings);
   if (shared?.length === 0) return fitNoNode(pod, findings);
 
@@ -96,7 +97,7 @@ export function fallBack(pod: Pod, fallback: string): Ruling | undefined {
   return terms && { reason: 'Fallback', message, terms, labels: { 'fallback-arch': fallback }, notices };
 }
 
-function fitNoNode(pod: Pod, findings: Finding[]): Ruling {
+function fitNoNode(pod: Pod, findings: ImageResult[]): Ruling {
   const offers = narrowing(findings).map((image) => `${nameOf(image)} has ${image.architectures.join(', ')}`);
   const message = `No node can run the pod, as its images share no architecture: ${offers.join('; ')}.`;
   return {
@@ -120,13 +121,13 @@ function requirementText(shared: string[] | undefined, terms: Term[] | undefined
   return `Its images support ${shared.join(', ')}, but each required term is empty or names an architecture.`;
 }
 
-function narrowingText(findings: Finding[]): string | undefined {
+function narrowingText(findings: ImageResult[]): string | undefined {
   const limits = narrowing(findings).map(
     (image) => `${nameOf(image)} has only ${image.architectures.toSorted().join(', ')}`,
   );
   return limits.length ? `${limits.join('; ')}.` : undefined;
 }
 
-const nameOf = ({ image }: Finding): string => image.slice(0, NAME_LENGTH);
+const nameOf = ({ image }: ImageResult): string => image.slice(0, NAME_LENGTH);
 
 export const sentences = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');

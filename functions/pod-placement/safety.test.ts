@@ -7,8 +7,9 @@ import { allowsNode } from '../../shared/kube/node-affinity.js';
 import { archIn } from './affinity.js';
 import { policyFor } from './configs.js';
 import { decide } from './decide.js';
-import type { Finding } from './image/inspector.js';
-import { ARCH, ARCHITECTURES, multiarch } from './names.js';
+import type { ImageResult } from '../../shared/registry/inspector.js';
+import { ARCH, multiarch } from './names.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 import { affinityOf, CREATED, podWith } from './placement.fixtures.js';
 import { isGated } from './pod.js';
 
@@ -43,7 +44,7 @@ test(
     const met = new Set<string>();
     const property = fc.property(situation, ({ images, local, cluster, tolerable, terms }) => {
       const pod = podWith({ ...affinityOf(terms), tolerations: [SPOT] });
-      const findings = images.map((each, index) => ({ image: `image-${index}`, ...each })) as Finding[];
+      const findings = images.map((each, index) => ({ image: `image-${index}`, ...each })) as ImageResult[];
       const configs = local.map((spec, index) => ({ metadata: { name: `config-${index}` }, spec }));
       const policy = policyFor({}, configs, { metadata: { name: 'cluster' }, spec: cluster });
       const [plan] = decide({ type: 'gated', pod, policy, findings, unread: [], tolerable }, CREATED);

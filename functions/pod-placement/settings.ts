@@ -1,12 +1,12 @@
 import { isDnsLabel, isDnsSubdomain } from '../../shared/kube/names.js';
 import { splitKey } from '../../shared/kube/objects.js';
 import type { Settings } from '../../shared/sdk/settings.js';
-import { cloudLogins } from './cloud/logins.js';
-import type { NetworkSettings } from './image/connections.js';
-import type { LoginSource } from './image/logins.js';
-import { cut } from './image/reference.js';
-import { isScope, type Mirroring } from './image/routes.js';
-import { ARCHITECTURES } from './names.js';
+import { cloudLogins } from '../../shared/registry/cloud/logins.js';
+import type { NetworkSettings } from '../../shared/registry/http/connections.js';
+import type { LoginSource } from '../../shared/registry/auth/logins.js';
+import { cut } from '../../shared/registry/reference.js';
+import { isScope, type Mirroring } from '../../shared/registry/routes.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 
 export const OPENSHIFT_CONFIG = 'openshift-config';
 

@@ -1,7 +1,7 @@
 // What the webhook does to a new node: the same as eventing/gates/nodes/policy.yaml.
 import { append, setLabels, type PatchOperation } from '../../shared/kube/json-patch.js';
 import { NODE, type Node } from '../../shared/kube/kinds.js';
-import type { Admission } from '../../shared/sdk/admission.js';
+import type { Admission } from '../../shared/sdk/contract.js';
 import { GATE_LABEL, GATE_TAINT } from './gate.js';
 
 /** The configuration's `objectSelector` chooses the nodes, so there is nothing to read. */

@@ -1,7 +1,7 @@
 // A cluster in memory with the gate running on it.
 import { findCondition } from '../../shared/kube/conditions.js';
 import { NODE, type Taint } from '../../shared/kube/kinds.js';
-import { WriteError } from '../../shared/kube/writer.js';
+import { WriteError } from '../../shared/kube/writes.js';
 import type { Failure, Plan, Step, World } from '../../shared/sdk/contract.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';
 import { decide } from './decide.js';

@@ -6,7 +6,6 @@ import { admission } from './admit.js';
 import { CONFIG_NAME } from './config.js';
 import { decide, release, type Observed } from './decide.js';
 import { describe } from './describe.js';
-import { doctor } from './doctor.js';
 import { GATE_LABEL } from './gate.js';
 import { CSI_NODE, DAEMON_SET } from './kinds.js';
 import { nodeOfMirror } from './mirror-pods.js';
@@ -52,5 +51,4 @@ export const staticPodGate: FunctionDefinition = {
     const observer = new Observer(namespace);
     return { observe: (key, world) => observer.observe(key, world), decide, describe };
   },
-  doctor,
 };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { NODE, POD } from '../../shared/kube/kinds.js';
 import { GatedCluster, NAMESPACE } from './cluster.fixtures.js';
-import { doctor } from './doctor.js';
+import { doctor } from './cli/doctor.js';
 import { GATE_LABEL, GATE_TAINT } from './gate.js';
 import { DAEMON_SET, type DaemonSpec } from './kinds.js';
 

@@ -1,20 +1,19 @@
 import type { FunctionDefinition } from '../sdk/contract.js';
-import type { DoctorFacts } from '../sdk/doctor.js';
-import type { RebootPreview } from '../sdk/preview.js';
-import type { Review } from '../sdk/review.js';
+import type { DoctorFacts } from './doctor/facts.js';
+import type { Review } from './review.js';
 
 /** What functions/product.ts hands to the command, which imports no function. */
 export interface Product {
   version: string;
   functions: FunctionDefinition[];
   reviews: Review[];
-  preview: RebootPreview;
+  /** By the function's name. */
+  facts: Record<string, DoctorFacts>;
 }
 
 /** One of the facts that functions declare for `doctor`, from each function that has it. */
-export const factsOf = <Name extends keyof DoctorFacts>({ functions }: Product, name: Name) =>
-  functions.flatMap(({ name: fn, doctor }) => {
-    const fact = doctor?.[name];
+export const factsOf = <Name extends keyof DoctorFacts>({ facts }: Product, name: Name) =>
+  Object.entries(facts).flatMap(([fn, { [name]: fact }]) => {
     return fact === undefined ? [] : [{ fn, fact }];
   });
 

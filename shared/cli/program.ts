@@ -1,23 +1,18 @@
 import { Command, CommanderError } from 'commander';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { hasStatus } from '../kube/client.js';
-import { addArch } from './arch/command.js';
-import { addDoctor } from './doctor.js';
-import { addExplain } from './explain.js';
-import { addGate } from './gate.js';
+import { hasStatus } from '../kube/api-error.js';
 import { Progress } from './output/progress.js';
 import { Terminal, type Environment, type Stream } from './output/terminal.js';
 import { messageOf } from './output/wording.js';
-import { addPlan } from './plan.js';
-import { addPreview } from './preview.js';
 import type { Product } from './product.js';
-import { addRelease } from './release.js';
-import { addSend } from './send.js';
-import { addServe } from './serve.js';
 import { examples, inCommanderOrder } from './session/flags.js';
 import { EXIT, Remarks, UsageError, type Invocation } from './session/invocation.js';
-import { addStatus } from './status.js';
+
+/** The product, and its commands in the order of `--help`. */
+export interface Program extends Product {
+  commands: ((program: Command, cli: Invocation) => void)[];
+}
 
 export interface Surroundings {
   env: Environment;
@@ -27,7 +22,7 @@ export interface Surroundings {
 }
 
 /** Runs one command line, and resolves to its exit code. */
-export async function run(product: Product, args: string[], surroundings: Surroundings): Promise<number> {
+export async function run(product: Program, args: string[], surroundings: Surroundings): Promise<number> {
   const { env, stdin, stdout, stderr } = surroundings;
   const progress = new Progress(stderr);
   const remarks = new Remarks();
@@ -46,7 +41,7 @@ export async function run(product: Product, args: string[], surroundings: Surrou
   };
 
   try {
-    await programFor(cli, surroundings).parseAsync(inCommanderOrder(args), { from: 'user' });
+    await programFor(product, cli, surroundings).parseAsync(inCommanderOrder(args), { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode ? EXIT.usage : EXIT.fine;
     const advice = hasStatus(error, 401) ? '; the cluster does not accept your credentials, so log in again' : '';
@@ -67,7 +62,7 @@ async function ask(question: string, { env, stdin, stderr }: Surroundings): Prom
   return '';
 }
 
-function programFor(cli: Invocation, { stdout, stderr }: Surroundings): Command {
+function programFor({ commands }: Program, cli: Invocation, { stdout, stderr }: Surroundings): Command {
   const program = new Command('sluice')
     .description('Ask what Sluice holds back and why, see what it would write, check its install, and let things go.')
     .version(cli.product.version)
@@ -83,23 +78,11 @@ function programFor(cli: Invocation, { stdout, stderr }: Surroundings): Command 
         ['sluice plan', 'What would Sluice do?'],
       ) + '\n\nExit codes: 0 fine, 1 a finding or a failure, 2 wrong usage.',
     );
-  for (const add of [
-    addArch,
-    addStatus,
-    addExplain,
-    addPlan,
-    addPreview,
-    addDoctor,
-    addRelease,
-    addSend,
-    addServe,
-    addGate,
-  ])
-    add(program, cli);
+  for (const add of commands) add(program, cli);
   return program;
 }
 
-export async function main(product: Product): Promise<void> {
+export async function main(product: Program): Promise<void> {
   // `sluice plan | head` closes the pipe early, which must not stop a command halfway.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

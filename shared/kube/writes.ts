@@ -1,5 +1,5 @@
 // A write to the API server, as data.
-import type { Kind, KubeObject } from './objects.js';
+import { keyOf, type Kind, type KubeObject } from './objects.js';
 
 export interface Subject {
   kind: Kind;
@@ -21,3 +21,23 @@ export type Write =
       manager: string;
     })
   | (Subject & { do: 'delete' });
+
+/** Just over the API server's own 34 s, so that a write outlasts admission webhooks that time out and fail open. */
+export const WRITE_TIMEOUT_MS = 35_000;
+
+/** The object has changed since it was read. The caller should observe and decide again. */
+export class Conflict extends Error {}
+
+export class WriteError extends Error {
+  constructor(
+    readonly write: Write,
+    cause: Error,
+  ) {
+    super(`${describeWrite(write)}: ${cause.message}`, { cause });
+  }
+}
+
+export function describeWrite(write: Write): string {
+  const part = 'subresource' in write && write.subresource ? ` ${write.subresource}` : '';
+  return `${write.do} ${write.kind.kind} ${keyOf(write.target.metadata)}${part}`;
+}

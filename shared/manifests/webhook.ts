@@ -7,9 +7,8 @@ import {
   gateAccess,
   pathOf,
   WEBHOOK_CONFIGURATION,
-} from '../gate/names.js';
-import type { Admission } from '../sdk/admission.js';
-import type { FunctionDefinition } from '../sdk/contract.js';
+} from '../webhook/names.js';
+import type { Admission, FunctionDefinition } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { readDocuments } from './files.js';
 import type { Manifest } from './manifest.js';

@@ -48,7 +48,7 @@ const results = await Promise.all([
   build({ ...common, stdin: { contents: seldomEntry, resolveDir: root }, outfile: 'dist/seldom.cjs' }),
   build({
     ...common,
-    entryPoints: ['functions/pod-placement/cloud/aws-sdk.ts'],
+    entryPoints: ['shared/registry/cloud/aws-sdk.ts'],
     outfile: 'dist/aws.cjs',
     // From the SDK's ES modules, what we do not use can be dropped.
     mainFields: ['module', 'main'],

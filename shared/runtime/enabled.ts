@@ -1,5 +1,5 @@
-import type { DeclaredFunction, FunctionDefinition, SluiceFunction, Topology } from '../sdk/contract.js';
-import { MissingSetting, SettingError, type Settings } from '../sdk/settings.js';
+import type { DeclaredFunction, FunctionDefinition, SluiceFunction } from '../sdk/contract.js';
+import { MissingSetting, SettingError, type Topology, type Settings } from '../sdk/settings.js';
 
 export const enableSetting = (name: string): string => `ENABLE_${name.toUpperCase().replaceAll('-', '_')}`;
 

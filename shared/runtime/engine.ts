@@ -1,7 +1,7 @@
 // Joins the parts: keys in, effects out.
 import type { Logger } from 'pino';
-import type { Clusters } from '../kube/client.js';
-import { ClusterReader } from '../kube/reader.js';
+import type { Clusters } from '../kube/client/api-client.js';
+import { ClusterReader } from '../kube/client/reader.js';
 import { RedisConnection } from '../redis/connection.js';
 import { StateStore } from '../redis/state-store.js';
 import { RESYNC_PREFIX } from '../redis/timer-set.js';

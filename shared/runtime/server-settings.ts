@@ -1,6 +1,6 @@
 import type { KubeConfig } from '@kubernetes/client-node';
-import { ApiClient, type Clusters } from '../kube/client.js';
-import { loadKubeconfig, ownAccount } from '../kube/kubeconfig.js';
+import { ApiClient, type Clusters } from '../kube/client/api-client.js';
+import { loadKubeconfig, ownAccount } from '../kube/client/kubeconfig.js';
 import type { Declaration, FunctionDefinition, SluiceFunction } from '../sdk/contract.js';
 import { enabledFunctions } from './enabled.js';
 import { SettingError, type Settings } from '../sdk/settings.js';

@@ -1,13 +1,11 @@
 // Everything that the runtime, the command and the manifests know of a function. The basics come first; what only one
 // or two functions need is at the end.
 import type { GenericSchema } from 'valibot';
+import type { PatchOperation } from '../kube/json-patch.js';
 import type { Kind, KubeObject } from '../kube/objects.js';
 import type { Subject, Write } from '../kube/writes.js';
 import type { SharedState } from '../redis/state-store.js';
-import type { Admission } from './admission.js';
-import type { DoctorFacts } from './doctor.js';
-import type { OwnLogin } from './images.js';
-import type { Settings } from './settings.js';
+import type { Settings, Topology } from './settings.js';
 
 export type { SharedState, Subject, Write };
 
@@ -24,17 +22,6 @@ export interface FunctionDefinition {
   declare(topology: Topology): Declaration;
   /** Reads and checks the function's own settings. It does no I/O, and may throw a `SettingError`. */
   create(settings: Settings): Reconciler;
-  doctor?: DoctorFacts;
-}
-
-/** Where Sluice is installed. */
-export interface Topology {
-  /** The namespace that Sluice runs in. */
-  namespace: string;
-  /** Whether it runs in a HyperShift management cluster, for a hosted one. */
-  hosted?: boolean;
-  /** The namespace of the Tuneds and Profiles, if it is not the usual one. */
-  watchNamespace?: string;
 }
 
 /** The only source of the routing, and of the ApiServerSources and RBAC under eventing/. */
@@ -194,6 +181,27 @@ export interface EventStep extends Subject {
 export interface Release extends Reconciler {
   holds: 'pods' | 'nodes';
   access: Access[];
+}
+
+/**
+ * A function's part in `sluice gate`, the webhook that stands in for its admission policy. It gates an object as it is
+ * created. If either half throws, the object is admitted as it came.
+ */
+export interface Admission<T extends KubeObject = KubeObject, Seen = unknown> {
+  kind: Kind<T>;
+  /** What `observe` reads, with the webhook's own account. */
+  access: Access[];
+  /** The object may have no name yet. By default a read begins after the request came. */
+  observe(object: T, world: Pick<World, 'get'>): Promise<Seen>;
+  /** Pure. It may be given an object that it has patched already, and must not add its gate twice. */
+  admit(object: T, seen: Seen): PatchOperation[];
+}
+
+/** A registry login of the person who runs the command. */
+export interface OwnLogin {
+  id: string;
+  /** May open a keychain prompt, so call it only once the registry has answered 401. Undefined means anonymous. */
+  obtain(): Promise<{ username: string; password: string } | undefined>;
 }
 
 interface OutsideTheCluster {

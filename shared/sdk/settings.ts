@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { isDnsLabel } from '../kube/names.js';
-import type { Topology } from './contract.js';
 
 const OWN_NAMESPACE_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
 export const DEFAULT_NAMESPACE = 'sluice-system';
@@ -16,6 +15,16 @@ export class MissingSetting extends SettingError {
   constructor(name: string) {
     super(name, 'is required');
   }
+}
+
+/** Where Sluice is installed. */
+export interface Topology {
+  /** The namespace that Sluice runs in. */
+  namespace: string;
+  /** Whether it runs in a HyperShift management cluster, for a hosted one. */
+  hosted?: boolean;
+  /** The namespace of the Tuneds and Profiles, if it is not the usual one. */
+  watchNamespace?: string;
 }
 
 /** Checked access to the environment. An empty value counts as unset. */

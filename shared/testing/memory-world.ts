@@ -4,7 +4,7 @@ import { isRecord } from '../data/json.js';
 import { applyMergePatch, sameJson } from '../data/merge-patch.js';
 import type { Condition } from '../kube/conditions.js';
 import { keyOf, type Kind, type KubeObject } from '../kube/objects.js';
-import { trimmed } from '../kube/reader.js';
+import { trimmed } from '../kube/reads.js';
 import { matches, parseSelector } from '../kube/selectors.js';
 import type { CompareAndSet, GetOptions, ListOptions, Plan, SharedState, Step, World, Write } from '../sdk/contract.js';
 

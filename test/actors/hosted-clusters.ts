@@ -11,7 +11,7 @@ import {
   SIZING_CONFIGURATION,
 } from '../../functions/cluster-sizing/kinds.js';
 import { DEFAULT_SPEC } from '../../functions/cluster-sizing/policy.js';
-import { hasStatus } from '../../shared/kube/client.js';
+import { hasStatus } from '../../shared/kube/api-error.js';
 import { findCondition, timeOf, timestamp } from '../../shared/kube/conditions.js';
 import { ref, type Cluster, type Json } from '../sandbox/cluster.js';
 import { until } from '../sandbox/wait.js';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
-import { podSpec, workload } from '../../shared/cli/arch/arch.fixtures.js';
+import { podSpec, workload } from '../../functions/pod-placement/cli/arch/arch.fixtures.js';
 import { toYaml } from '../../shared/kube/yaml-text.js';
 import { PROJECT } from '../sandbox/workspace.js';
 import { round, slowFront, type Benchmark } from './measure.js';

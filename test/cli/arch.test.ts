@@ -1,8 +1,8 @@
 // `sluice arch` on files. What the images hold is given with --images, unless a test starts a registry.
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { TestRegistry, TLS } from '../../functions/pod-placement/image/registry.fixtures.js';
-import { ownedBy, pod, podSpec, requiring, workload } from '../../shared/cli/arch/arch.fixtures.js';
+import { TestRegistry, TLS } from '../../shared/registry/registry.fixtures.js';
+import { ownedBy, pod, podSpec, requiring, workload } from '../../functions/pod-placement/cli/arch/arch.fixtures.js';
 import type { Json } from '../sandbox/cluster.js';
 import { PROJECT, Workspace } from '../sandbox/workspace.js';
 import { offline } from './sluice.fixtures.js';

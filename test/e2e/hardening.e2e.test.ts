@@ -5,7 +5,7 @@ import { mkdirSync } from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { isGated } from '../../functions/pod-placement/pod.js';
 import { SECRET } from '../../shared/kube/kinds.js';
-import { loadKubeconfig } from '../../shared/kube/kubeconfig.js';
+import { loadKubeconfig } from '../../shared/kube/client/kubeconfig.js';
 import { gatedPod, plainPod, released } from '../actors/placement.js';
 import { ofKind, render } from '../manifests/rendered.js';
 import { Cluster, ref, type Json } from '../sandbox/cluster.js';

@@ -5,9 +5,9 @@ import http from 'node:http';
 import net from 'node:net';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { listen, TestRegistry, TLS } from '../../functions/pod-placement/image/registry.fixtures.js';
+import { listen, TestRegistry, TLS } from '../../shared/registry/registry.fixtures.js';
 import { ARCH, GATE, multiarch } from '../../functions/pod-placement/names.js';
-import { base64 } from '../../functions/pod-placement/placement.fixtures.js';
+import { base64 } from '../../shared/registry/logins.fixtures.js';
 import { isGated } from '../../functions/pod-placement/pod.js';
 import {
   boundNode,

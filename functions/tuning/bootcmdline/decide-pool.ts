@@ -3,7 +3,7 @@
 import { sameJson } from '../../../shared/data/merge-patch.js';
 import { POOL, type MachineConfig } from '../../../shared/kube/pools.js';
 import type { SharedState, Plan, Step, Wake } from '../../../shared/sdk/contract.js';
-import type { Slot } from '../../../shared/sdk/create-or-patch.js';
+import type { Slot } from '../create-or-patch.js';
 import { NTO_PREFIX, profilesOf, type TuningState, type StoredProfile } from '../platform/platform.js';
 import { check, type Reports, type Wait } from '../protocol/agreement.js';
 import { kernelArgumentWrites, writtenFor } from '../protocol/kernel-arguments.js';

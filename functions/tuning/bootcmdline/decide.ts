@@ -5,7 +5,7 @@ import { reportOf } from '../protocol/agreement.js';
 import { managementState, type Generated, type TuningState, type StoredProfile } from '../platform/platform.js';
 import { orphans } from '../protocol/pruning.js';
 import type { Signal } from '../protocol/signal.js';
-import { removal } from '../../../shared/sdk/create-or-patch.js';
+import { removal } from '../create-or-patch.js';
 import { nextPoll, notInstalled, poolKey } from '../protocol/wiring.js';
 import { decidePool, type PoolReason, type ObservedPool } from './decide-pool.js';
 

@@ -2,7 +2,7 @@
 // line that it has, and only then reloads TuneD. Acting on that early report would reboot the pool twice.
 import { sameJson } from '../../../shared/data/merge-patch.js';
 import type { MachineConfig } from '../../../shared/kube/pools.js';
-import type { Slot } from '../../../shared/sdk/create-or-patch.js';
+import type { Slot } from '../create-or-patch.js';
 import { argumentsIn, splitKernelArguments, writtenFor } from '../protocol/kernel-arguments.js';
 import type { LastReady, Signal } from '../protocol/signal.js';
 import { editsBetween } from '../tuneds/scope.js';

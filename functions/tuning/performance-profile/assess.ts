@@ -5,7 +5,7 @@ import type { Pool } from '../../../shared/kube/pools.js';
 import type { Write } from '../../../shared/sdk/contract.js';
 import type { TuningState, StoredProfile } from '../platform/platform.js';
 import { isPaused } from '../tuneds/kinds.js';
-import { removal } from '../../../shared/sdk/create-or-patch.js';
+import { removal } from '../create-or-patch.js';
 import type { Outputs } from '../platform/outputs.js';
 import { machineConfigLabels, type PerformanceProfile } from './profile.js';
 import type { ClusterFeatures } from './render/features.js';

@@ -8,7 +8,7 @@ import { followUp, poolKey } from '../protocol/wiring.js';
 import type { Profile } from '../tuneds/kinds.js';
 import type { Assessment, Facts, Stop, Work } from './assess.js';
 import { addFinalizer } from './deletion.js';
-import type { ByLabel, Gate } from './gate.js';
+import type { ByLabel, Gate } from './readiness.js';
 import { failedNodes, statusWrites, troubleWith, type State, type Trouble } from './status.js';
 
 export interface ObservedProfile {

@@ -1,6 +1,6 @@
 // A finalizer keeps a deleted profile until all that it wrote has been deleted in one go.
 import { ALL, type Plan, type Subject, type Write } from '../../../shared/sdk/contract.js';
-import { removal } from '../../../shared/sdk/create-or-patch.js';
+import { removal } from '../create-or-patch.js';
 import type { Outputs } from '../platform/outputs.js';
 import type { StoredProfile } from '../platform/platform.js';
 import type { Facts } from './assess.js';

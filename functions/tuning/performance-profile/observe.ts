@@ -7,7 +7,7 @@ import { orphans } from '../protocol/pruning.js';
 import { ANY_NODE, firstMissing, parseKey } from '../protocol/wiring.js';
 import { assess, type Facts, type Work } from './assess.js';
 import type { Observed } from './decide.js';
-import { readGate, type Gate } from './gate.js';
+import { readGate, type Gate } from './readiness.js';
 
 export const INFRASTRUCTURE: Kind<KubeObject & { status?: { cpuPartitioning?: string } }> = {
   apiVersion: 'config.openshift.io/v1',

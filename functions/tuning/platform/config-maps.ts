@@ -5,7 +5,7 @@ import { CONFIG_MAP, type ConfigMap } from '../../../shared/kube/kinds.js';
 import { isLabelValue } from '../../../shared/kube/names.js';
 import { splitKey, type Kind, type KubeObject, type Metadata } from '../../../shared/kube/objects.js';
 import { allDocuments, toYaml } from '../../../shared/kube/yaml-text.js';
-import { objectSlot, type Slot } from '../../../shared/sdk/create-or-patch.js';
+import { objectSlot, type Slot } from '../create-or-patch.js';
 
 export const MANAGEMENT_CONFIG_MAP: Kind<ConfigMap> = { ...CONFIG_MAP, cluster: 'management' };
 

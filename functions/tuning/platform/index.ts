@@ -1,6 +1,5 @@
 // The one place that chooses between the platforms.
-import type { Topology } from '../../../shared/sdk/contract.js';
-import type { Settings } from '../../../shared/sdk/settings.js';
+import type { Topology, Settings } from '../../../shared/sdk/settings.js';
 import { hypershift } from './hypershift/index.js';
 import { openshift } from './openshift/index.js';
 import type { Platform, PlatformDefinition } from './platform.js';

@@ -1,7 +1,7 @@
 // Where a PerformanceProfile's four objects and its status are kept. Each platform has its own `readOutputs`.
 import type { KubeObject } from '../../../shared/kube/objects.js';
 import type { Subject, World } from '../../../shared/sdk/contract.js';
-import { controlledBy, objectSlot, removal, type Slot } from '../../../shared/sdk/create-or-patch.js';
+import { controlledBy, objectSlot, removal, type Slot } from '../create-or-patch.js';
 import type { Tuned } from '../tuneds/kinds.js';
 import { RUNTIME_CLASS, type KubeletConfig, type ProfileStatus, type RuntimeClass } from '../tuneds/profile-objects.js';
 

@@ -6,7 +6,7 @@ import type { MachineConfig, Pool } from '../../../shared/kube/pools.js';
 import type { Access, Declaration, Subject, Watch, World } from '../../../shared/sdk/contract.js';
 import { DEFAULT_TUNED, type Tuned } from '../tuneds/kinds.js';
 import type { Rule, Scope } from '../tuneds/scope.js';
-import type { Slot } from '../../../shared/sdk/create-or-patch.js';
+import type { Slot } from '../create-or-patch.js';
 import type { Outputs } from './outputs.js';
 
 /**

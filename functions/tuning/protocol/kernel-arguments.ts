@@ -2,7 +2,7 @@
 import { sameJson } from '../../../shared/data/merge-patch.js';
 import { MACHINE_CONFIG, type MachineConfig } from '../../../shared/kube/pools.js';
 import type { Write } from '../../../shared/sdk/contract.js';
-import { hasLabels, type Slot } from '../../../shared/sdk/create-or-patch.js';
+import { hasLabels, type Slot } from '../create-or-patch.js';
 import { NTO_PREFIX } from '../platform/platform.js';
 import { GENERATED } from '../tuneds/kinds.js';
 import type { Agreed } from './signal.js';

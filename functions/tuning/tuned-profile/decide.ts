@@ -5,7 +5,7 @@ import { ALL, type Plan } from '../../../shared/sdk/contract.js';
 import { defaultTuned, managementState, type TuningState, type Mirror } from '../platform/platform.js';
 import { DEFERRED, DEPS, isLinux, PROFILE, TUNED, type Profile, type Tuned } from '../tuneds/kinds.js';
 import { matchesPods } from '../tuneds/scope.js';
-import { controlledBy, objectSlot, removal } from '../../../shared/sdk/create-or-patch.js';
+import { controlledBy, objectSlot, removal } from '../create-or-patch.js';
 import { followUp, nextPoll, nodeKey, notInstalled } from '../protocol/wiring.js';
 import { newDefaultTuned } from './default-tuned.js';
 

@@ -35,12 +35,6 @@ export const tunedProfile: FunctionDefinition = {
       describe,
     };
   },
-  doctor: {
-    replaces: {
-      deployment: 'cluster-node-tuning-operator',
-      fix: 'Turn the Node Tuning Operator off, as docs/tuning.md describes, or set DRY_RUN=true.',
-    },
-  },
 };
 
 async function observe(platform: Platform, key: string, world: World): Promise<Observed> {

@@ -1,6 +1,6 @@
 // The real test of a gate: what admission makes of a new object. A dry run stores nothing. It catches what no object's
 // status shows, such as a firewall in front of the webhook, or a certificate that the API server does not trust.
-import { resourcePath } from '../../kube/client.js';
+import { resourcePath } from '../../kube/client/api-client.js';
 import { NODE, POD, type Node, type Pod } from '../../kube/kinds.js';
 import type { Labels } from '../../kube/objects.js';
 import type { LabelSelector } from '../../kube/selectors.js';

@@ -2,7 +2,7 @@
 import { NODE } from '../../kube/kinds.js';
 import { isEmptySelector, matches } from '../../kube/selectors.js';
 import { messageOf } from '../output/wording.js';
-import { gateOf } from '../product.js';
+import { factsOf, gateOf } from '../product.js';
 import { unlessRefused } from '../session/world.js';
 import { wouldGatePod } from './admission.js';
 import { gatesOn } from './gate-objects.js';
@@ -17,9 +17,9 @@ export const checkDeadlocks: Check = async (install) =>
   (await Promise.all([checkNamespaces(install), checkNodes(install), ...functionsOwn(install)])).flat();
 
 const functionsOwn = ({ product, running, world, namespace }: Install): Promise<Finding[]>[] =>
-  product.functions
-    .filter(({ name }) => running.some((each) => each.name === name))
-    .flatMap(({ doctor }) => doctor?.deadlocks?.(world, namespace) ?? []);
+  factsOf(product, 'deadlocks')
+    .filter(({ fn }) => running.some(({ name }) => name === fn))
+    .map(({ fact }) => fact(world, namespace));
 
 /** Asks admission by a dry-run create. Reading our gate alone would miss its config and other policy engines. */
 async function checkNamespaces(install: Install): Promise<Finding[]> {

@@ -1,5 +1,5 @@
 // The objects that turn a gate on: a policy's binding, or a webhook's configuration.
-import { WEBHOOK_CONFIGURATION } from '../../gate/names.js';
+import { WEBHOOK_CONFIGURATION } from '../../webhook/names.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
 import type { LabelSelector } from '../../kube/selectors.js';
 import { NAMES, servedGateKinds, type Install } from './install.js';

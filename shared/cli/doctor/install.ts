@@ -1,12 +1,12 @@
 // What an install consists of, and what each check is given.
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
-import { GATE_NAME } from '../../gate/names.js';
-import type { ApiClient } from '../../kube/client.js';
+import { GATE_NAME } from '../../webhook/names.js';
+import type { ApiClient } from '../../kube/client/api-client.js';
 import { findCondition, type Condition } from '../../kube/conditions.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
 import type { LabelSelector } from '../../kube/selectors.js';
 import type { SluiceFunction, World } from '../../sdk/contract.js';
-import type { Finding } from '../../sdk/doctor.js';
+import type { Finding } from './facts.js';
 import type { Settings } from '../../sdk/settings.js';
 import type { Product } from '../product.js';
 import type { Remarks } from '../session/invocation.js';

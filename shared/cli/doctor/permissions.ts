@@ -1,5 +1,6 @@
 // Asks the API server what Sluice's accounts may do, so that any way of granting it counts.
-import { hasStatus, resourcePath } from '../../kube/client.js';
+import { resourcePath } from '../../kube/client/api-client.js';
+import { hasStatus } from '../../kube/api-error.js';
 import { apiGroup, type Kind } from '../../kube/objects.js';
 import type { Access } from '../../sdk/contract.js';
 import { runtimeAccess } from '../../runtime/timers/ping-source.js';

@@ -1,8 +1,6 @@
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
-import { NODE } from '../../kube/kinds.js';
-import { factsOf } from '../product.js';
-import { complaintOf, containersOf, managementKind, NAMES, notReady } from './install.js';
-import type { Check, Finding, Resource } from './install.js';
+import { complaintOf, managementKind, NAMES, notReady } from './install.js';
+import type { Check, Resource } from './install.js';
 import { stuckPod } from './pods.js';
 
 const VISIBILITY = 'networking.knative.dev/visibility';
@@ -35,40 +33,4 @@ export const checkService: Check = async (install) => {
     findings.push({ reason: 'WrongAccount', message, fix });
   }
   return findings;
-};
-
-export const checkArchitectures: Check = async (install): Promise<Finding[]> => {
-  const { world, namespace, product } = install;
-  const service = await world.get(KNATIVE_SERVICE, NAMES.service, { namespace });
-  const image = install.image ?? containersOf(service?.spec)[0]?.image;
-  const nodes = await world.list({ ...NODE, cluster: 'management' });
-  const present = nodes.flatMap(({ metadata: { labels = {} }, status }) =>
-    labels['kubernetes.io/os'] === 'windows'
-      ? []
-      : (labels['kubernetes.io/arch'] ?? status?.nodeInfo?.architecture ?? []),
-  );
-  const [images] = factsOf(product, 'images');
-  // With --image the user asks about that image; otherwise a cluster of one architecture has shown that it runs.
-  if (!image || !images || (!install.image && new Set(present).size < 2)) return [];
-
-  const secrets = (service?.spec?.template?.spec?.imagePullSecrets ?? []).flatMap(({ name }) => name || []);
-  const pullSecrets = secrets.map((name) => ({ name, namespace }));
-  const answer = await images.fact.inspector(world, install.localSettings)({ image, os: 'linux', pullSecrets });
-  if ('error' in answer) {
-    const message = `${image} cannot be inspected from here: ${answer.error}.`;
-    if (install.image) throw new Error(message);
-    const fix = 'Check the same image under a name that you can reach: sluice doctor --image REF';
-    return [{ reason: 'ImageUnknown', message, fix, advice: true }];
-  }
-
-  const built = answer.architectures;
-  const lacking = [...new Set(present)].filter((architecture) => !built.includes(architecture)).sort();
-  if (!lacking.length) return [];
-  return [
-    {
-      reason: 'MissingArchitecture',
-      message: `${image} runs on ${built.join(', ')}, so a cold start on a node of ${lacking.join(', ')} would fail.`,
-      fix: 'npm run image -- REF, then kn func deploy --image REF --build=false --push=false',
-    },
-  ];
 };

@@ -1,4 +1,4 @@
-import type { StockController } from '../../sdk/doctor.js';
+import type { StockController } from './facts.js';
 import { factsOf } from '../product.js';
 import { containersOf, DEPLOYMENT, type Check, type Finding, type Install, type Workload } from './install.js';
 

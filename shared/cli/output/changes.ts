@@ -5,7 +5,7 @@ import { isRecord } from '../../data/json.js';
 import { applyMergePatch } from '../../data/merge-patch.js';
 import { SECRET } from '../../kube/kinds.js';
 import { sameKind } from '../../kube/objects.js';
-import { describeWrite } from '../../kube/writer.js';
+import { describeWrite } from '../../kube/writes.js';
 import { writesOf } from '../../sdk/plans.js';
 import type { Plan, Write } from '../../sdk/contract.js';
 import { objectName } from './wording.js';

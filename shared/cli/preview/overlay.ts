@@ -2,7 +2,7 @@
 import { SingleFlight } from '../../data/single-flight.js';
 import { timestamp } from '../../kube/conditions.js';
 import { compareText, keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
-import { readId, type Query, type Reader } from '../../kube/reader.js';
+import { readId, type Query, type Reader } from '../../kube/reads.js';
 import type { Subject, World } from '../../sdk/contract.js';
 import { identityOf, laidOver } from '../session/source.js';
 import { SnapshotReader } from '../snapshot/reader.js';

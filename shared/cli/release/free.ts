@@ -1,11 +1,12 @@
 // Carries out one function's release.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FairShare } from '../../data/fair-share.js';
-import { ApiError } from '../../kube/client.js';
+import { ApiError } from '../../kube/api-error.js';
 import { POD } from '../../kube/kinds.js';
 import { sameKind } from '../../kube/objects.js';
-import type { Reader } from '../../kube/reader.js';
-import { Conflict, Writer } from '../../kube/writer.js';
+import type { Reader } from '../../kube/reads.js';
+import { Writer } from '../../kube/client/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import { ALL, type Plan, type Release, type Step, type Subject } from '../../sdk/contract.js';
 import { isWrite, writesOf } from '../../sdk/plans.js';
 import { subjectOf } from '../output/plans.js';

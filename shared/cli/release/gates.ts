@@ -1,7 +1,7 @@
 // Turns the gates off, so that nothing more is held.
-import { WEBHOOK_CONFIGURATION } from '../../gate/names.js';
+import { WEBHOOK_CONFIGURATION } from '../../webhook/names.js';
 import type { Kind } from '../../kube/objects.js';
-import { Writer } from '../../kube/writer.js';
+import { Writer } from '../../kube/client/writer.js';
 import type { Subject } from '../../sdk/contract.js';
 import { GATE_LABELS, servedGateKinds } from '../doctor/install.js';
 import { messageOf, objectName } from '../output/wording.js';

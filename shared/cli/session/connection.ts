@@ -2,9 +2,9 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { ApiClient, type Clusters } from '../../kube/client.js';
-import { loadKubeconfig, NoContext, ownAccount } from '../../kube/kubeconfig.js';
-import { ClusterReader } from '../../kube/reader.js';
+import { ApiClient, type Clusters } from '../../kube/client/api-client.js';
+import { loadKubeconfig, NoContext, ownAccount } from '../../kube/client/kubeconfig.js';
+import { ClusterReader } from '../../kube/client/reader.js';
 import type { Invocation, Options } from './invocation.js';
 import { proxyFromEnvironment } from './proxy.js';
 

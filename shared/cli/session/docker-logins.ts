@@ -8,7 +8,7 @@ import pLimit from 'p-limit';
 import * as v from 'valibot';
 import { decodeText } from '../../data/decode-text.js';
 import { SingleFlight } from '../../data/single-flight.js';
-import type { OwnLogin } from '../../sdk/images.js';
+import type { OwnLogin } from '../../sdk/contract.js';
 import type { Environment } from '../output/terminal.js';
 import type { Invocation } from './invocation.js';
 

@@ -1,10 +1,10 @@
 // Where a command's objects come from: the cluster, or saved files.
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
 import { sameJson } from '../../data/merge-patch.js';
-import { hasStatus } from '../../kube/client.js';
+import { hasStatus } from '../../kube/api-error.js';
 import { NAMESPACE } from '../../kube/kinds.js';
 import { apiGroup, keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
-import type { Reader } from '../../kube/reader.js';
+import type { Reader } from '../../kube/reads.js';
 import type { Subject } from '../../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../../sdk/settings.js';
 import { objectName, some } from '../output/wording.js';

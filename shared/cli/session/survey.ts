@@ -1,6 +1,6 @@
 // Observes and decides as the runtime does, and carries nothing out.
 import pLimit from 'p-limit';
-import { describeWrite } from '../../kube/writer.js';
+import { describeWrite } from '../../kube/writes.js';
 import { isWrite } from '../../sdk/plans.js';
 import { ALL, type Plan } from '../../sdk/contract.js';
 import type { Route } from '../../runtime/http/routing.js';

@@ -1,8 +1,8 @@
 import type { GenericSchema } from 'valibot';
 import { SingleFlight } from '../../data/single-flight.js';
-import { ApiError, hasStatus } from '../../kube/client.js';
+import { ApiError, hasStatus } from '../../kube/api-error.js';
 import { keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
-import { readId, type Reader } from '../../kube/reader.js';
+import { readId, type Reader } from '../../kube/reads.js';
 import {
   UnreachableFromCli,
   type GetOptions,

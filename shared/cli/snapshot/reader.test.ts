@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NODE, POD } from '../../kube/kinds.js';
-import type { Query } from '../../kube/reader.js';
+import type { Query } from '../../kube/reads.js';
 import { MACHINE_CONFIG, POOL } from '../../kube/pools.js';
 import { SnapshotReader } from './reader.js';
 

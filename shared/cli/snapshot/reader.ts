@@ -1,6 +1,6 @@
 import { isRecord } from '../../data/json.js';
 import { apiGroup, compareText, keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
-import { trimmed, type Query, type Reader } from '../../kube/reader.js';
+import { trimmed, type Query, type Reader } from '../../kube/reads.js';
 import { matches, parseSelector } from '../../kube/selectors.js';
 import type { Subject } from '../../sdk/contract.js';
 

@@ -1,5 +1,5 @@
 // The hooks that run `sluice release`, as an uninstall removes both the function and the safety net.
-import { admissionsOf, configurationName, WEBHOOK_CONFIGURATION } from '../../gate/names.js';
+import { admissionsOf, configurationName, WEBHOOK_CONFIGURATION } from '../../webhook/names.js';
 import type { Kind } from '../../kube/objects.js';
 import type { Access, FunctionDefinition } from '../../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../../sdk/settings.js';

@@ -1,6 +1,6 @@
 // Reports what would be written. It sets no timer, and leaves nothing in the cluster or in Redis.
 import { within } from '../../data/deadline.js';
-import { describeWrite } from '../../kube/writer.js';
+import { describeWrite } from '../../kube/writes.js';
 import { writesOf } from '../../sdk/plans.js';
 import { Trace } from '../queue/trace.js';
 import type { Effects, EffectsParts } from './effects.js';

@@ -1,6 +1,6 @@
 // All that the engine does beyond reading and deciding. A dry run is the same engine with effects that only pretend.
 import type { Logger } from 'pino';
-import type { Clusters } from '../../kube/client.js';
+import type { Clusters } from '../../kube/client/api-client.js';
 import type { RedisConnection } from '../../redis/connection.js';
 import type { StateStore } from '../../redis/state-store.js';
 import type { Plan, Write } from '../../sdk/contract.js';

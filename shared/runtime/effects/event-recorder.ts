@@ -3,10 +3,11 @@ import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { FairShare } from '../../data/fair-share.js';
-import type { Clusters } from '../../kube/client.js';
+import type { Clusters } from '../../kube/client/api-client.js';
 import { timestamp } from '../../kube/conditions.js';
 import { EVENT } from '../../kube/kinds.js';
-import { Conflict, Writer } from '../../kube/writer.js';
+import { Writer } from '../../kube/client/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import type { EventStep } from '../../sdk/contract.js';
 
 /** No Event is dropped while fewer than this wait. */

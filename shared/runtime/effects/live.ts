@@ -1,6 +1,7 @@
 // The one place where plans take effect.
 import { within } from '../../data/deadline.js';
-import { Conflict, describeWrite, Writer } from '../../kube/writer.js';
+import { Writer } from '../../kube/client/writer.js';
+import { Conflict, describeWrite } from '../../kube/writes.js';
 import type { Plan } from '../../sdk/contract.js';
 import { writesOf } from '../../sdk/plans.js';
 import type { Request } from '../queue/queue.js';

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
 import type { Subject } from '../../sdk/contract.js';
-import { readId } from '../../kube/reader.js';
+import { readId } from '../../kube/reads.js';
 
 /** This many concurrent gets with the same batch selector are a burst. */
 const BURST = 3;

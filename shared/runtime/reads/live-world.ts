@@ -1,6 +1,6 @@
 import type { Kind, KubeObject } from '../../kube/objects.js';
 import { ClusterWideReads } from './cluster-wide.js';
-import { readId, type Reader } from '../../kube/reader.js';
+import { readId, type Reader } from '../../kube/reads.js';
 import type { StateStore } from '../../redis/state-store.js';
 import { Bursts } from './bursts.js';
 import type { ListOptions, ReadOptions, Subject, World } from '../../sdk/contract.js';

@@ -1,7 +1,8 @@
 // Most clusters lack some of the kinds that a function reads. Discovery says which, so that we do not ask for them.
 import { SingleFlight } from '../../data/single-flight.js';
 import { apiGroup, type Kind, type KubeObject } from '../../kube/objects.js';
-import type { ClusterReader, Query, Reader } from '../../kube/reader.js';
+import type { ClusterReader } from '../../kube/client/reader.js';
+import type { Query, Reader } from '../../kube/reads.js';
 
 /** A CRD that is installed later is noticed after this long, or at once by an event of its kind or a resync. */
 const ASK_AGAIN_MS = 60_000;

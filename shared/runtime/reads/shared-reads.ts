@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasStatus } from '../../kube/client.js';
+import { hasStatus } from '../../kube/api-error.js';
 
 /** How long a finished read may still serve a key that was queued before it began. */
 const KEEP_MS = 1000;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Conflict } from '../../kube/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import { Backoff } from './backoff.js';
 
 const delays = (backoff, error, length) => Array.from({ length }, () => backoff.add('x', error));

@@ -1,4 +1,4 @@
-import { Conflict } from '../../kube/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import type { Failure } from '../../sdk/contract.js';
 
 const FIRST_BACKOFF_MS = 100;

@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import { FairShare } from '../../data/fair-share.js';
 import { groupBy } from '../../data/group-by.js';
-import { Conflict } from '../../kube/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import type { Plan, SluiceFunction, Wake, World } from '../../sdk/contract.js';
 import type { Effects, PlanResult, RunWriter } from '../effects/effects.js';
 import type { Metrics } from '../metrics.js';

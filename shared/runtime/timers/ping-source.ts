@@ -1,9 +1,10 @@
 // While no instance lives, a PingSource stands in for its timers: we set its schedule to the earliest of them.
-import type { Clusters } from '../../kube/client.js';
+import type { Clusters } from '../../kube/client/api-client.js';
 import { KNATIVE_SERVICE, SERVICE_NAME } from '../../kube/knative.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
-import { ClusterReader } from '../../kube/reader.js';
-import { Conflict, Writer } from '../../kube/writer.js';
+import { ClusterReader } from '../../kube/client/reader.js';
+import { Writer } from '../../kube/client/writer.js';
+import { Conflict } from '../../kube/writes.js';
 import type { Access, Declaration } from '../../sdk/contract.js';
 
 export const TIMER_NAME = 'sluice-timer';

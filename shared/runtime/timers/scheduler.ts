@@ -1,6 +1,6 @@
 // Everything that makes work outlive this process: the timers, the lease and the PingSource.
 import type { Logger } from 'pino';
-import type { Clusters } from '../../kube/client.js';
+import type { Clusters } from '../../kube/client/api-client.js';
 import type { RedisConnection } from '../../redis/connection.js';
 import { RESYNC_PREFIX, TimerSet } from '../../redis/timer-set.js';
 import { within } from '../../data/deadline.js';

@@ -1,7 +1,7 @@
 // During an upgrade two revisions run for a minute or more. The Knative Service says which of them has the traffic.
-import type { Clusters } from '../../kube/client.js';
+import type { Clusters } from '../../kube/client/api-client.js';
 import { KNATIVE_SERVICE, type KnativeService } from '../../kube/knative.js';
-import { ClusterReader } from '../../kube/reader.js';
+import { ClusterReader } from '../../kube/client/reader.js';
 import { SharedReads } from '../reads/shared-reads.js';
 
 /** Another revision has the traffic, and so the work. */

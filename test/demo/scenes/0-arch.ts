@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { pod, podSpec, workload, ownedBy } from '../../../shared/cli/arch/arch.fixtures.js';
+import { pod, podSpec, workload, ownedBy } from '../../../functions/pod-placement/cli/arch/arch.fixtures.js';
 import { nodeOf } from '../../actors/placement.js';
 import { PROJECT } from '../../sandbox/workspace.js';
 import type { Scene } from '../scene.js';

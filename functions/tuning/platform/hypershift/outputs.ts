@@ -1,7 +1,7 @@
 // A PerformanceProfile's objects and its status are stored in ConfigMaps, except for the RuntimeClass.
 import type { KubeObject } from '../../../../shared/kube/objects.js';
 import type { World } from '../../../../shared/sdk/contract.js';
-import { controlledBy, objectSlot } from '../../../../shared/sdk/create-or-patch.js';
+import { controlledBy, objectSlot } from '../../create-or-patch.js';
 import { TUNED, type Tuned } from '../../tuneds/kinds.js';
 import { objectNames, type KubeletConfig, type ProfileStatus } from '../../tuneds/profile-objects.js';
 import { configMapSlot, LABEL, MANAGEMENT_CONFIG_MAP, nodePoolOf, statusName } from '../config-maps.js';

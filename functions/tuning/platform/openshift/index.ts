@@ -13,7 +13,7 @@ import {
   type Pool,
 } from '../../../../shared/kube/pools.js';
 import { ALL } from '../../../../shared/sdk/contract.js';
-import { objectSlot } from '../../../../shared/sdk/create-or-patch.js';
+import { objectSlot } from '../../create-or-patch.js';
 import {
   counts,
   NTO_PREFIX,

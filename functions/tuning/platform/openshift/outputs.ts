@@ -2,7 +2,7 @@
 import { controllerOf, type Kind, type KubeObject } from '../../../../shared/kube/objects.js';
 import { MACHINE_CONFIG } from '../../../../shared/kube/pools.js';
 import type { World } from '../../../../shared/sdk/contract.js';
-import { controlledBy, objectSlot } from '../../../../shared/sdk/create-or-patch.js';
+import { controlledBy, objectSlot } from '../../create-or-patch.js';
 import { TUNED } from '../../tuneds/kinds.js';
 import { KUBELET_CONFIG, objectNames } from '../../tuneds/profile-objects.js';
 import { readRuntimeClass, storedIn, type Outputs } from '../outputs.js';

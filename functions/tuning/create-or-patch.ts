@@ -1,0 +1,89 @@
+import { mergePatch } from '../../shared/data/merge-patch.js';
+import type { Kind, KubeObject, Metadata, OwnerReference } from '../../shared/kube/objects.js';
+import type { Subject, Write } from '../../shared/sdk/contract.js';
+
+/**
+ * Lists the labels that we set, so that we can remove one later. A stale label could make two pools select the object.
+ */
+const OWN_LABELS = 'kube-sluice.dev/labels';
+
+/** The place where a value is stored in the cluster, with what was read there. */
+export interface Slot<T> {
+  /** The API object: the value itself, or the ConfigMap around it. */
+  stored?: Subject;
+  content?: T;
+  /** No write if it is already right. */
+  createOrPatch(wanted: T): Write[];
+}
+
+interface SlotOptions {
+  /** The top-level fields that are replaced as a whole. */
+  fields?: string[];
+  owner?: OwnerReference;
+  /** Annotations of ours, to remove when they are not wanted. */
+  optional?: string[];
+}
+
+/** Others' labels, annotations, finalizers and plain owners are kept. */
+export function objectSlot<T extends KubeObject>(
+  kind: Kind,
+  current: T | undefined,
+  options: SlotOptions = {},
+): Slot<T> {
+  const { fields = ['spec'], owner, optional = [] } = options;
+  const pick = (object: object) => Object.fromEntries(Object.entries(object).filter(([key]) => fields.includes(key)));
+  return {
+    stored: current && { kind, target: current },
+    content: current,
+    createOrPatch(wanted) {
+      const metadata = { ...wanted.metadata, ...(owner && { ownerReferences: [owner] }) };
+      const ownLabels = Object.keys(metadata.labels ?? {}).join() || undefined;
+      const record = (base: Metadata): Metadata =>
+        ownLabels ? { ...base, annotations: { ...base.annotations, [OWN_LABELS]: ownLabels } } : base;
+      if (!current) return [{ do: 'create', kind, target: { ...wanted, metadata: record(metadata) } }];
+
+      const patchTo = (next: Metadata) =>
+        mergePatch({ metadata: current.metadata, ...pick(current) }, { metadata: next, ...pick(wanted) });
+      const merged = mergeMetadata(current.metadata, metadata, optional);
+      // Compare without our list of labels, or taking over an object that is already right would rewrite it.
+      if (patchTo(merged) === undefined) return [];
+      return [{ do: 'patch', kind, target: current, body: patchTo(record(merged)) as object }];
+    },
+  };
+}
+
+/** Whether an object has the wanted labels, and none that we gave it and no longer want. */
+export const hasLabels = (current: Metadata, wanted: Metadata): boolean =>
+  mergePatch(current.labels ?? {}, mergeMetadata(current, wanted, []).labels ?? {}) === undefined;
+
+function mergeMetadata(current: Metadata, wanted: Metadata, optional: string[]): Metadata {
+  const merge = (field: 'labels' | 'annotations', ours: string[]) => {
+    const kept = Object.entries(current[field] ?? {}).filter(([key]) => !ours.includes(key));
+    const merged = { ...Object.fromEntries(kept), ...wanted[field] };
+    return Object.keys(merged).length > 0 ? merged : current[field] && merged;
+  };
+  const [owner] = wanted.ownerReferences ?? [];
+  const owners = current.ownerReferences ?? [];
+  const isOwned = !owner || owners.some(({ uid, controller }) => controller && uid === owner.uid);
+  return {
+    ...current,
+    labels: merge('labels', current.annotations?.[OWN_LABELS]?.split(',') ?? []),
+    annotations: merge('annotations', optional),
+    ownerReferences: isOwned
+      ? current.ownerReferences
+      : [...owners.filter(({ uid, controller }) => !controller && uid !== owner.uid), owner],
+  };
+}
+
+/** Without `blockOwnerDeletion`, which would take the right to update the owner's finalizers. */
+export const controlledBy = ({ kind: { apiVersion, kind }, target: { metadata } }: Subject): OwnerReference => ({
+  apiVersion,
+  kind,
+  name: metadata.name,
+  uid: metadata.uid ?? '',
+  controller: true,
+});
+
+/** Deletes the object, unless it is absent or already being deleted. */
+export const removal = (subject: Subject | undefined): Write[] =>
+  subject && !subject.target.metadata.deletionTimestamp ? [{ do: 'delete', ...subject }] : [];

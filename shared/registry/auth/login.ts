@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+import type { Repository } from '../reference.js';
+
+/** As in Docker's credential helpers, the user `<token>` marks the password as an OAuth refresh token. */
+export interface Credentials {
+  username: string;
+  password: string;
+}
+
+export interface Login {
+  /** Stands for what the login opens: those with one id share cached results. It must outlast a token's renewal. */
+  id: string;
+  /**
+   * Called only once the registry has answered 401. Undefined means to go on anonymously. A `TransientError` is tried
+   * again later, and a `RefusedError` moves on to the next login.
+   */
+  obtain(): Promise<Credentials | undefined>;
+}
+
+/** Logins from elsewhere than a Secret, for a repository that is about to be asked. It must do no I/O. */
+export type LoginSource = (repository: Repository) => Login[];
+
+export const fixedLogin = (credentials: Credentials): Login => ({
+  id: createHash('sha256').update(`${credentials.username}:${credentials.password}`).digest('hex'),
+  obtain: () => Promise.resolve(credentials),
+});

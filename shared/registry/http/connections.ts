@@ -1,0 +1,94 @@
+// Kept connections, in one pool for each way of trusting and reaching a host.
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { LRUCache } from 'lru-cache';
+import { readFileSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { isIP, type LookupFunction } from 'node:net';
+import { checkServerIdentity, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import { getProxyForUrl } from 'proxy-from-env';
+import { addressFault, guardedLookup } from './addresses.js';
+import { ImageError } from '../failure.js';
+
+const POOLS = 100;
+const KEEP = { keepAlive: true, timeout: 30_000 };
+
+export interface NetworkSettings {
+  allowLoopback: boolean;
+  /** The file that `NODE_EXTRA_CA_CERTS` names. */
+  extraCaFile?: string;
+  /** By default from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. Empty means none. */
+  proxyFor?: (url: string) => string;
+}
+
+export interface Trust {
+  insecure: boolean;
+  /** PEM text to trust besides the defaults. */
+  authorities: string[];
+}
+
+interface Pool {
+  agent: http.Agent;
+  secureContext?: SecureContext;
+}
+
+export class Connections {
+  readonly #pools = new LRUCache<string, Pool>({ max: POOLS });
+  readonly #lookup: LookupFunction;
+
+  constructor(private readonly settings: NetworkSettings) {
+    this.#lookup = guardedLookup(settings.allowLoopback);
+  }
+
+  /** Throws if the URL names an address that is out of bounds. Any login in the URL is left out. */
+  optionsFor(url: URL, trust: Trust): https.RequestOptions {
+    const { allowLoopback, proxyFor = getProxyForUrl } = this.settings;
+    const host = url.hostname.replace(/^\[|\]$/g, '');
+    // Check here too: the guarded DNS lookup never runs for an IP address, nor for any host behind a proxy.
+    const address = /(^|\.)localhost\.?$/.test(host) ? '127.0.0.1' : host;
+    const fault = isIP(address) ? addressFault(address, allowLoopback) : undefined;
+    if (fault) throw new ImageError(`${url.host} is ${fault}`);
+
+    const proxy = proxyFor(url.href);
+    const options: https.RequestOptions = {
+      ...this.#pool(url.protocol, proxy, trust),
+      protocol: url.protocol,
+      host,
+      port: url.port || (url.protocol === 'https:' ? 443 : 80),
+      path: url.pathname + url.search,
+      lookup: this.#lookup,
+      rejectUnauthorized: !trust.insecure,
+    };
+    // The proxy agent passes on a host's name but not its address, and TLS would then expect the proxy's.
+    if (proxy && isIP(host)) options.checkServerIdentity = (_, certificate) => checkServerIdentity(host, certificate);
+    return options;
+  }
+
+  #pool(protocol: string, proxy: string, trust: Trust): Pool {
+    const id = JSON.stringify([protocol, proxy, trust]);
+    const pool = this.#pools.get(id) ?? {
+      agent: proxy
+        ? new HttpsProxyAgent(proxy, { keepAlive: true })
+        : new (protocol === 'https:' ? https : http).Agent(KEEP),
+      secureContext: protocol === 'https:' ? this.#contextFor(trust) : undefined,
+    };
+    this.#pools.set(id, pool);
+    return pool;
+  }
+
+  #contextFor({ authorities }: Trust): SecureContext {
+    // Setting `ca` replaces Node's default authorities, so they are listed again.
+    const ca = authorities.length ? [...rootCertificates, ...this.#extraAuthorities(), ...authorities] : undefined;
+    return createSecureContext({ ca });
+  }
+
+  #extraAuthorities(): string[] {
+    const { extraCaFile } = this.settings;
+    try {
+      return extraCaFile ? [readFileSync(extraCaFile, 'utf8')] : [];
+    } catch {
+      // Node has already warned of the unreadable file at startup; go on without it, as Node does.
+      return [];
+    }
+  }
+}

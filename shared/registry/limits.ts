@@ -1,0 +1,16 @@
+// What one pod may ask of the inspector. Its author chooses all of it, and every tenant shares the process.
+import type { ImageResult, Image } from './inspector.js';
+
+export const MOST_IMAGES = 128;
+export const MOST_SECRETS = 64;
+
+/** The findings for a pod that is over a limit, if it is. Check before any secret is read. Names must be distinct. */
+export function refuseExcess(images: Image[], secrets: string[], now: number): ImageResult[] | undefined {
+  const error = excess(images.length, MOST_IMAGES, 'images') ?? excess(secrets.length, MOST_SECRETS, 'pull secrets');
+  if (!error) return undefined;
+  // They all fail for the one reason, so one finding tells it.
+  return images.slice(0, 1).map(({ name }) => ({ image: name, failure: { error, attempts: 1, at: now } }));
+}
+
+const excess = (count: number, limit: number, what: string): string | undefined =>
+  count > limit ? `the pod names ${count} ${what}, and the limit is ${limit}` : undefined;

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { TransientError, RefusedError, ThrottledError } from './failure.js';
+import { Retries } from './retries.js';
+
+const DOWN = new TransientError('down');
+
+test('pauses for 0.5, 1, 2 and 4 s, and ends at the fifth failure', () => {
+  const retries = new Retries();
+  const failures = Array.from({ length: 6 }, () => retries.failed('image', DOWN, 0));
+  expect(failures.map(({ retryAt }) => retryAt)).toEqual([500, 1000, 2000, 4000, undefined, 500]);
+  expect(failures.map(({ attempts }) => attempts)).toEqual([1, 2, 3, 4, 5, 1]);
+});
+
+test('during a pause the last failure stands, for every pod of that image', () => {
+  const retries = new Retries();
+  const failure = retries.failed('image', DOWN, 0);
+  expect(retries.standing('image', 'any', 499)).toBe(failure);
+  expect([retries.standing('image', 'any', 500), retries.standing('other', 'any', 0)]).toEqual([undefined, undefined]);
+});
+
+test('the end binds the pods that waited, and no later one', () => {
+  const retries = new Retries();
+  retries.failed('image', DOWN, 0);
+  retries.follow('image', 'waiting');
+  retries.failed('image', new RefusedError('gone'), 500);
+  expect(retries.standing('image', 'waiting', 501)).toEqual({ error: 'gone', attempts: 2, at: 500 });
+  expect(retries.standing('image', 'later', 501)).toBeUndefined();
+});
+
+test.each([
+  [100, 500],
+  [20_000, 20_000],
+  [31_000, undefined],
+])('a host that asks for a wait of %s ms is tried again at %s', (notBefore, retryAt) => {
+  expect(new Retries().failed('image', new ThrottledError('spent', notBefore), 0).retryAt).toBe(retryAt);
+});
+
+test.each([
+  ['an attempt that waited long for its turn still counts', 500, 2],
+  ['a schedule that nobody asked after begins anew', 60_000, 1],
+])('%s', (_name, askedAt, attempts) => {
+  const retries = new Retries();
+  retries.failed('image', DOWN, 0);
+  retries.standing('image', 'any', askedAt);
+  expect(retries.failed('image', DOWN, 60_000).attempts).toBe(attempts);
+});
+
+test('a success clears the count', () => {
+  const retries = new Retries();
+  retries.failed('image', DOWN, 0);
+  retries.succeeded('image');
+  expect(retries.failed('image', DOWN, 0).attempts).toBe(1);
+});
