@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isEmptySelector, matches, parseSelector, selectorFault, selectorText } from './selectors.js';
+import { isEmptySelector, matches, matchesFields, parseSelector, selectorFault, selectorText } from './selectors.js';
 
 const seeded = { seed: 1, numRuns: 300 };
 const key = fc.constantFrom('app', 'tier', 'example.com/zone', 'constructor');
@@ -71,4 +71,14 @@ test('garbage gives a valid selector or an error that quotes it', () => {
     }
   };
   fc.assert(fc.property(garbage, outcome), seeded);
+});
+
+test.each([
+  [undefined, true],
+  ['spec.nodeName=a', true],
+  ['spec.nodeName==a,status.phase=', true],
+  ['spec.nodeName=a,status.phase=Running', false],
+  ['spec.nodeName=', false],
+])('the field selector %s matches a pod on node a: %s', (selector, expected) => {
+  expect(matchesFields(selector, { spec: { nodeName: 'a' } })).toBe(expected);
 });

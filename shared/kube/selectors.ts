@@ -1,3 +1,4 @@
+import { isRecord } from '../data/json.js';
 import { isLabelKey, isLabelValue } from './names.js';
 import type { Labels } from './objects.js';
 
@@ -72,3 +73,21 @@ function parseTerm(term: string): Requirement {
   if (!setKey) throw new Error(`"${term}" is not a label requirement`);
   return { key: setKey, operator: word === 'in' ? 'In' : 'NotIn', values: list.split(',').map((item) => item.trim()) };
 }
+
+/** The terms of a field selector such as `spec.nodeName=a,status.phase=Running`. Sluice selects by equality only. */
+export const fieldTerms = (selector: string | undefined): [path: string, value: string][] =>
+  (selector ? selector.split(',') : []).map((term) => {
+    const [path = '', value = ''] = term.split(/==?/);
+    return [path, value];
+  });
+
+/** The text at a dotted path. To a field selector, an absent field is empty. */
+export function fieldOf(object: object, path: string): string {
+  const value = path
+    .split('.')
+    .reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), object);
+  return typeof value === 'string' ? value : '';
+}
+
+export const matchesFields = (selector: string | undefined, object: object): boolean =>
+  fieldTerms(selector).every(([path, value]) => fieldOf(object, path) === value);

@@ -1,11 +1,10 @@
 // A cluster and its Redis in memory, for unit tests: a function observes it, and the test applies the plans to it.
 import * as v from 'valibot';
-import { isRecord } from '../data/json.js';
 import { applyMergePatch, sameJson } from '../data/merge-patch.js';
 import type { Condition } from '../kube/conditions.js';
 import { keyOf, type Kind, type KubeObject } from '../kube/objects.js';
 import { trimmed } from '../kube/reads.js';
-import { matches, parseSelector } from '../kube/selectors.js';
+import { matches, matchesFields, parseSelector } from '../kube/selectors.js';
 import type { CompareAndSet, GetOptions, ListOptions, Plan, SharedState, Step, World, Write } from '../sdk/contract.js';
 
 /** An object as it stands in a manifest. */
@@ -60,7 +59,7 @@ export class MemoryWorld implements World {
     const selector = parseSelector(labels);
     return (await this.#read(kind))
       .filter(({ metadata }) => !kind.namespaced || !namespace || metadata.namespace === namespace)
-      .filter((object) => matches(selector, object.metadata.labels) && hasFields(object, fields))
+      .filter((object) => matches(selector, object.metadata.labels) && matchesFields(fields, object))
       .map((object) => trimmed(kind, object));
   }
 
@@ -208,16 +207,6 @@ export class MemoryWorld implements World {
 const encode = (value: unknown): string => (value === undefined ? '' : JSON.stringify(value));
 
 const viaJson = (value: unknown): unknown => (value === undefined ? undefined : JSON.parse(encode(value)));
-
-function hasFields(object: KubeObject, fields: string | undefined): boolean {
-  return (fields ? fields.split(',') : []).every((term) => {
-    const [path = '', wanted] = term.split(/==?/);
-    const value = path
-      .split('.')
-      .reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), object);
-    return (typeof value === 'string' ? value : '') === wanted;
-  });
-}
 
 /** A server-side apply merges conditions by type, where a merge patch would replace the whole list. */
 function asMergePatch(current: Manifest, body: object): object {

@@ -1,7 +1,6 @@
-import { isRecord } from '../../data/json.js';
 import { apiGroup, compareText, keyOf, type Kind, type KubeObject } from '../../kube/objects.js';
 import { trimmed, type Query, type Reader } from '../../kube/reads.js';
-import { matches, parseSelector } from '../../kube/selectors.js';
+import { fieldOf, fieldTerms, matches, matchesFields, parseSelector } from '../../kube/selectors.js';
 import type { Subject } from '../../sdk/contract.js';
 
 const idOf = (kind: Kind): string => `${kind.kind}.${apiGroup(kind)}`;
@@ -33,13 +32,13 @@ export class SnapshotReader implements Reader {
 
   list<T extends KubeObject>(kind: Kind<T>, { namespace, labels = '', fields }: Query = {}): Promise<T[]> {
     const selector = parseSelector(labels);
-    const terms = (fields?.split(',') ?? []).map((term) => term.split(/==?/) as [string, string?]);
-    if (kind.namespaced && namespace) terms.push(['metadata.namespace', namespace]);
-    const [first] = terms;
+    const allFields = [fields, kind.namespaced && namespace && `metadata.namespace=${namespace}`]
+      .filter(Boolean)
+      .join();
+    const [first] = fieldTerms(allFields);
     const candidates = first ? this.#having(kind, ...first) : [...this.#all(kind).values()];
     const found = candidates.filter(
-      (object) =>
-        matches(selector, object.metadata.labels) && terms.every(([path, value]) => fieldOf(object, path) === value),
+      (object) => matches(selector, object.metadata.labels) && matchesFields(allFields, object),
     );
     found.sort((a, b) => compareText(keyOf(a.metadata), keyOf(b.metadata)));
     return Promise.resolve(found.map((object) => trimmed(kind, object)));
@@ -58,7 +57,7 @@ export class SnapshotReader implements Reader {
   }
 
   /** Indexed, as a function may ask for the pods of each node in turn. */
-  #having<T extends KubeObject>(kind: Kind<T>, path: string, value = ''): T[] {
+  #having<T extends KubeObject>(kind: Kind<T>, path: string, value: string): T[] {
     const id = `${idOf(kind)} ${path}`;
     let index = this.#byField.get(id);
     if (!index) {
@@ -71,11 +70,4 @@ export class SnapshotReader implements Reader {
     }
     return (index.get(value) ?? []) as T[];
   }
-}
-
-function fieldOf(object: KubeObject, path: string): string {
-  const value = path
-    .split('.')
-    .reduce<unknown>((parent, name) => (isRecord(parent) ? parent[name] : undefined), object);
-  return typeof value === 'string' ? value : '';
 }
