@@ -3,16 +3,17 @@ import type { Kind, KubeObject, Metadata, OwnerReference } from '../../shared/ku
 import type { Subject, Write } from '../../shared/sdk/contract.js';
 
 /**
- * Lists the labels that we set, so that we can remove one later. A stale label could make two pools select the object.
+ * The annotation that lists the labels which Sluice set on an object, so that it can remove one that is no longer
+ * wanted. A label left behind could make two pools select the object.
  */
 const OWN_LABELS = 'kube-sluice.dev/labels';
 
-/** The place where a value is stored in the cluster, with what was read there. */
+/** Where a value is stored in the cluster, what is stored there now, and how to change it. */
 export interface Slot<T> {
   /** The API object: the value itself, or the ConfigMap around it. */
   stored?: Subject;
   content?: T;
-  /** No write if it is already right. */
+  /** The writes that make the stored value equal `wanted`: none if it already does. */
   createOrPatch(wanted: T): Write[];
 }
 
@@ -20,11 +21,14 @@ interface SlotOptions {
   /** The top-level fields that are replaced as a whole. */
   fields?: string[];
   owner?: OwnerReference;
-  /** Annotations of ours, to remove when they are not wanted. */
+  /** Annotations that Sluice sometimes sets. Each is removed if the wanted object lacks it. */
   optional?: string[];
 }
 
-/** Others' labels, annotations, finalizers and plain owners are kept. */
+/**
+ * The slot of a value that is an API object itself. A patch keeps what others have added: labels, annotations,
+ * finalizers, and owners that are not controllers.
+ */
 export function objectSlot<T extends KubeObject>(
   kind: Kind,
   current: T | undefined,
@@ -45,14 +49,14 @@ export function objectSlot<T extends KubeObject>(
       const patchTo = (next: Metadata) =>
         mergePatch({ metadata: current.metadata, ...pick(current) }, { metadata: next, ...pick(wanted) });
       const merged = mergeMetadata(current.metadata, metadata, optional);
-      // Compare without our list of labels, or taking over an object that is already right would rewrite it.
+      // An object from the stock operator lacks the annotation OWN_LABELS. That alone is no reason to write it.
       if (patchTo(merged) === undefined) return [];
       return [{ do: 'patch', kind, target: current, body: patchTo(record(merged)) as object }];
     },
   };
 }
 
-/** Whether an object has the wanted labels, and none that we gave it and no longer want. */
+/** Whether an object has every wanted label, and no outdated label that Sluice set. */
 export const hasLabels = (current: Metadata, wanted: Metadata): boolean =>
   mergePatch(current.labels ?? {}, mergeMetadata(current, wanted, []).labels ?? {}) === undefined;
 
@@ -75,7 +79,7 @@ function mergeMetadata(current: Metadata, wanted: Metadata, optional: string[]):
   };
 }
 
-/** Without `blockOwnerDeletion`, which would take the right to update the owner's finalizers. */
+/** A controller reference. It omits `blockOwnerDeletion`: setting that needs the right to update the owner's finalizers. */
 export const controlledBy = ({ kind: { apiVersion, kind }, target: { metadata } }: Subject): OwnerReference => ({
   apiVersion,
   kind,

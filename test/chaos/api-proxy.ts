@@ -10,6 +10,8 @@ import type { Dice } from './dice.js';
 /** `lose` makes the call and drops its answer. */
 export type Misbehaviour = 'throttle' | 'conflict' | 'lose';
 
+export const RETRY_AFTER_MS = 1000;
+
 export class ApiProxy {
   url = '';
   /** Befalls half of the calls. */
@@ -43,7 +45,7 @@ export class ApiProxy {
   #answer(request: IncomingMessage, response: ServerResponse): void {
     const { method, url, headers } = request;
     const fault = this.misbehaviour && this.dice.percent(50) ? this.misbehaviour : undefined;
-    if (fault === 'throttle') return void response.writeHead(429, { 'retry-after': '1' }).end();
+    if (fault === 'throttle') return void response.writeHead(429, { 'retry-after': RETRY_AFTER_MS / 1000 }).end();
     if (fault === 'conflict' && method !== 'GET') return void response.writeHead(409).end();
     if (this.#refuses(request)) return void response.writeHead(403).end('{"message":"denied by a policy"}');
 

@@ -6,6 +6,7 @@ import { sleep, until } from '../sandbox/wait.js';
 import { ApiProxy } from './api-proxy.js';
 import { Dice } from './dice.js';
 import { faultGroups, REVISION, unreliableChannel, type Faults } from './faults.js';
+import { Stalls } from './stalls.js';
 import type { Workload } from './workload.js';
 import { hostile, HOSTILE_REGISTRY } from './workloads/hostile.js';
 import { nodes } from './workloads/nodes.js';
@@ -31,13 +32,14 @@ export async function runChaos(sandbox: Sandbox, seed: number, seconds: number):
   const violated = (what: string) => void violations.push(`${new Date().toISOString()} ${what}`);
   const workloads: Workload[] = [];
   const kills: number[] = [];
+  const stalls = new Stalls();
 
   try {
     await sandbox.service.replicas();
     for (const start of [pods, nodes, sizing, tuning, hostile]) {
-      workloads.push(await start({ sandbox, dice: dice.for(start.name), kills, violated }));
+      workloads.push(await start({ sandbox, dice: dice.for(start.name), kills, stalls, violated }));
     }
-    const suffered = await storm(sandbox, workloads, faultGroups(sandbox, proxy, kills), dice, seconds);
+    const suffered = await storm(sandbox, workloads, faultGroups(sandbox, proxy, kills, stalls), dice, seconds);
 
     for (const workload of workloads) await workload.finish?.();
     // Only a resync can make up for a dropped event. This is the one that would come within 15 minutes.

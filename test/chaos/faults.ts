@@ -1,10 +1,10 @@
 import { revision, routeTo } from '../actors/route.js';
 import { Service, type Environment } from '../sandbox/knative/service.js';
 import { NAMESPACE, type Sandbox } from '../sandbox/sandbox.js';
-import { sleep } from '../sandbox/wait.js';
 import { frozen } from '../sandbox/workspace.js';
-import type { ApiProxy, Misbehaviour } from './api-proxy.js';
+import { RETRY_AFTER_MS, type ApiProxy, type Misbehaviour } from './api-proxy.js';
 import type { Dice } from './dice.js';
+import type { Stalls } from './stalls.js';
 
 export const REVISION = 'first';
 
@@ -14,15 +14,17 @@ const JUNK = "redis.call('DEL', KEYS[1]) return redis.call('RPUSH', KEYS[1], 'ju
 export type Faults = Record<string, (dice: Dice) => Promise<unknown>>;
 
 /** The faults of one group come one after another; those of different groups overlap. */
-export function faultGroups(sandbox: Sandbox, proxy: ApiProxy, kills: number[]): Faults[] {
+export function faultGroups(sandbox: Sandbox, proxy: ApiProxy, kills: number[], stalls: Stalls): Faults[] {
   const { service, redis, plane, cluster } = sandbox;
-  const misbehave = (how: Misbehaviour) => async (dice: Dice) => {
-    proxy.misbehaviour = how;
-    await dice.pause(1000, 3000);
-    proxy.misbehaviour = undefined;
-    // Outlasts a Retry-After, or this stall could join the next: no client keeps writes together across one of 5 s.
-    await sleep(1000);
-  };
+  const misbehave = (how: Misbehaviour) => (dice: Dice) =>
+    stalls.record(
+      async () => {
+        proxy.misbehaviour = how;
+        await dice.pause(1000, 3000);
+        proxy.misbehaviour = undefined;
+      },
+      how === 'throttle' ? RETRY_AFTER_MS : 0,
+    );
   return [
     {
       'kill -9'(dice) {
@@ -68,7 +70,7 @@ export function faultGroups(sandbox: Sandbox, proxy: ApiProxy, kills: number[]):
       },
     },
     {
-      'API server frozen': (dice) => frozen(plane.apiServer, () => dice.pause(1000, 4000)),
+      'API server frozen': (dice) => stalls.record(() => frozen(plane.apiServer, () => dice.pause(1000, 4000))),
       'API 429': misbehave('throttle'),
       'API 409': misbehave('conflict'),
       'API answers lost': misbehave('lose'),

@@ -1,5 +1,6 @@
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Dice } from './dice.js';
+import type { Stalls } from './stalls.js';
 
 /** What the users of one function, and the controllers around it, do during a chaos run. */
 export interface Workload {
@@ -17,6 +18,7 @@ export interface Setting {
   dice: Dice;
   /** When each `kill -9` so far was sent. */
   kills: number[];
+  stalls: Stalls;
   /** Something happened that no later repair makes good. */
   violated(what: string): void;
 }

@@ -1,4 +1,4 @@
-// What a profile reads about its pool: whether the held writes may go ahead, and which writes must go with them.
+// Whether a profile's pool is ready for the writes that reboot it, and which kernel arguments must be written with them.
 import { sameJson } from '../../../shared/data/merge-patch.js';
 import type { MachineConfig } from '../../../shared/kube/pools.js';
 import type { World, Write } from '../../../shared/sdk/contract.js';
@@ -12,24 +12,24 @@ import type { Assessment, Facts } from './assess.js';
 
 export interface Gate {
   pool: string;
-  /** `stale`: Redis knows nothing of the present fingerprint. `unknown`: it does not answer. */
+  /** What `bootcmdline` has recorded. `stale`: nothing yet for the present Tuneds. `unknown`: Redis does not answer. */
   signal: 'ready' | 'waiting' | 'stale' | 'unknown';
   waitingSince?: number;
-  /** Read only if writes are held. */
+  /** What the pool's nodes have yet to do. Nodes are read for this only while the profile holds writes. */
   wait?: Wait;
-  /** To `50-nto-*`, once the pool is ready: its own, and that of a pool which the profile leaves. */
+  /** The writes to the pool's `50-nto-*`. Empty until the pool is ready. */
   kernelWrites: Write[];
   byLabel?: ByLabel;
 }
 
-/** Rules that select by node label win on every node, and such a rule gives no kernel arguments. */
+/** Set if every node gets its TuneD profile from a rule that matches labels. Such a rule gives no kernel arguments. */
 export interface ByLabel {
   tuned: string;
-  /** `50-nto-*` against what the nodes report. */
+  /** Whether `50-nto-*` is absent, equals the command line that the nodes report, or differs from it. */
   kernelArguments: 'none' | 'same' | 'different';
 }
 
-/** Undefined while nothing that reboots may be written, whatever the signal says. */
+/** Undefined if the profile may write nothing that reboots, ready or not: for example, until its Tuned is in place. */
 export async function readGate(
   platform: Platform,
   world: World,
@@ -42,12 +42,12 @@ export async function readGate(
   const pool = work ? work.pool.metadata.name : poolToServe(facts);
   if (pool === undefined) return undefined;
 
-  // In this order, or a signal that has been replaced could undo what another replica wrote for the new one.
+  // Read the object before the signal. If another replica then writes for a newer signal, our write meets a conflict.
   const slot = await platform.kernelArguments(world, pool);
   const state = await readSignal(world, pool);
   const { fingerprint } = tuning.scope(pool);
   const { ready, agreed, waitingSince } = signalFor(state, fingerprint) ?? {};
-  // The pool's selector may have changed since the signal. Do not restore what is then pruned.
+  // If the pool no longer selects the signal's labels, `50-nto-*` is being pruned and must not be written again.
   const isWanted = ready && agreed && tuning.isNamed(pool, agreed.labels);
   const kernelWrites = isWanted ? kernelArgumentWrites(slot, pool, fingerprint, agreed) : [];
   const known = state?.value?.fingerprint === fingerprint ? 'waiting' : 'stale';
@@ -61,8 +61,8 @@ export async function readGate(
 }
 
 /**
- * A profile that writes nothing of its own still writes its pool's kernel arguments. Not if the pool has an older
- * profile: that one may be holding objects that must land with them.
+ * The pool whose kernel arguments a paused or invalid profile writes. If a pool has several profiles, only the oldest
+ * writes them, because it may hold objects that must land at the same time.
  */
 function poolToServe({ stored, others, tuning }: Facts): string | undefined {
   const pool = tuning.poolsFor(stored)[0]?.metadata.name;
@@ -80,7 +80,7 @@ function selectionByLabel({ tuning, nodes }: Facts, pool: string, slot: Slot<Mac
   return { tuned, kernelArguments: differs ? 'different' : 'same' };
 }
 
-/** A profile that moves takes the old pool's kernel arguments along, so that this pool too reboots once. */
+/** If the profile has moved, deletes its former pool's `50-nto-*` in the same plan, so that pool reboots only once. */
 async function leftBehind(platform: Platform, world: World, facts: Facts, pool: string): Promise<Write[]> {
   const { name } = facts.stored.subject.target.metadata;
   const former = (await platform.generated(world)).filter(

@@ -13,9 +13,12 @@ const POOLS = ['fast', 'faster'];
 /** A write is seen a little after it was made, and the kill may fall in between. */
 const WATCH_LAG_MS = 500;
 
+/** Stalls explain a gap between two writes only if they fill all of it but this much. */
+const UNSTALLED_MS = 1500;
+
 const rebootingConfigs = (pool: string) => [`50-nto-${pool}`, `50-performance-${pool}`, `performance-${pool}`];
 
-export async function tuning({ sandbox: { cluster }, dice, kills, violated }: Setting): Promise<Workload> {
+export async function tuning({ sandbox: { cluster }, dice, kills, stalls, violated }: Setting): Promise<Workload> {
   const daemons = await new TunedDaemons(cluster).start();
   const reloads = dice.for('reloads');
   daemons.reloadMs = () => reloads.between(100, 3000);
@@ -25,12 +28,15 @@ export async function tuning({ sandbox: { cluster }, dice, kills, violated }: Se
   const edits = new Map();
   let made = 0;
   let splitByKills = 0;
+  let splitByStalls = 0;
 
   function checkOneRender(pool: string, firstAt: number) {
     const spreadMs = Date.now() - firstAt;
     if (spreadMs < RENDER_DELAY_MS) return;
+    const stalledMs = stalls.since(firstAt);
     if (kills.some((at) => at > firstAt - WATCH_LAG_MS)) splitByKills++;
-    else violated(`an edit cost pool ${pool} two renders: its writes were ${spreadMs} ms apart`);
+    else if (spreadMs - stalledMs <= UNSTALLED_MS) splitByStalls++;
+    else violated(`an edit cost pool ${pool} two renders: writes ${spreadMs} ms apart, ${stalledMs} of them stalled`);
   }
 
   async function onConfig(_change, { metadata: { name } }) {
@@ -72,7 +78,7 @@ export async function tuning({ sandbox: { cluster }, dice, kills, violated }: Se
         );
         assert.equal(stateOf((await cluster.get(ref(PERFORMANCE_PROFILE, pool))).status), 'Available');
       }
-      return `${made} tuning edits (${splitByKills} split by a kill)`;
+      return `${made} tuning edits (${splitByKills} split by a kill, ${splitByStalls} by stalls)`;
     },
     stop() {
       for (const stop of watches) stop();
