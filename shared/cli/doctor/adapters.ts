@@ -1,4 +1,4 @@
-// The pod behind each source. Knative calls a source ready while an old pod stands in for a new one that cannot start.
+// Checks the adapter pod of each source. Knative calls a source ready while its old pod runs, even if the new one cannot start.
 import { SOURCE_NAME } from '../../kube/adapters.js';
 import { matches } from '../../kube/selectors.js';
 import type { Finding, Install } from './install.js';
@@ -6,7 +6,7 @@ import { allNamespaces } from './namespaces.js';
 import { isReady, livePods, stuckPod } from './pods.js';
 import type { ApiServerSource } from './source-coverage.js';
 
-/** Linux starts no program with a longer environment variable. */
+/** Linux refuses to start a program if one of its environment variables is longer than this. */
 const VARIABLE_BYTES = 128 * 1024;
 const WARN_FROM = 3 / 4;
 
@@ -24,7 +24,7 @@ export async function checkAdapter(install: Install, source: ApiServerSource): P
   ];
 }
 
-/** With a selector, even an empty one, Knative hands the adapter the matching namespaces' names in one variable. */
+/** If a source has a namespaceSelector, even an empty one, Knative lists every match in one variable of its adapter. */
 export async function checkNamespaceLimit(install: Install, { metadata, spec }: ApiServerSource): Promise<Finding[]> {
   if (!spec?.namespaceSelector) return [];
   const names = (await allNamespaces(install))

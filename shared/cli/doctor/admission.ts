@@ -10,7 +10,7 @@ import { gatesOn, type Gate } from './gate-objects.js';
 import { NAMES, type Check, type Finding, type Install } from './install.js';
 import { optedIn } from './namespaces.js';
 
-/** A user may exempt a namespace in the gate itself, or fill its quota, so one alone proves nothing. */
+/** Try several namespaces: any one of them may be exempt in the gate itself, or have a full quota. */
 const NAMESPACES_TRIED = 5;
 
 /** Acceptable under the strictest Pod Security level and under a quota. */
@@ -42,7 +42,7 @@ export const checkAdmission: Check = async (install) =>
 async function tryPods(install: Install): Promise<Finding[]> {
   const gates = await gatesOn(install, 'pods');
   const candidates = gates.length ? await optedIn(install) : undefined;
-  // A missing gate or config is reported by `gates`.
+  // The `gates` check reports a missing gate or config.
   if (!candidates) return [];
   if (!candidates.length) {
     const fix =

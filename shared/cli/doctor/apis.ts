@@ -21,7 +21,7 @@ export const checkApis: Check = async (install) => {
   const isOurs = (kind: Kind) =>
     factsOf(install.product, 'ownGroups').some(({ fact }) => fact.includes(apiGroup(kind)));
   for (const { name, access, watches } of install.running) {
-    // A kind that is only read may be absent; one that a source watches may not.
+    // A missing kind reads as empty, which is harmless. But a source that watches a missing kind cannot start.
     const watched = watches.filter(({ source }) => source && !source.component);
     const kinds = await unserved([...watched, ...access.filter(({ kind }) => isOurs(kind))]);
     if (!kinds.length) continue;

@@ -10,7 +10,7 @@ import { managementKind, NAMES, type Check, type Finding, type Install, type Res
 import { allNamespaces, namespaceOfHost, ON_THE_PATH } from './namespaces.js';
 import { redisUrl } from './settings.js';
 
-/** Knative points the one named after its Service at the ingress that carries every event. */
+/** Knative creates an ExternalName Service named after ours. It points at the ingress that carries every event. */
 const ROUTE = managementKind<Resource<{ externalName?: string }>>('v1', 'Service', 'services');
 
 export const checkDeadlocks: Check = async (install) =>

@@ -39,9 +39,9 @@ export interface NodeGate {
 
 export interface StockController {
   deployment: string;
-  /** By default any. */
+  /** The Deployment's namespace. By default all namespaces are searched. */
   namespace?: string;
-  /** Only while a container has this variable. */
+  /** The controller counts as running only if one of its containers sets this variable. */
   env?: { name: string; value: string };
   /** How to turn it off. */
   fix: string;

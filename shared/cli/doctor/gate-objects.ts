@@ -8,16 +8,16 @@ export type Held = 'pods' | 'nodes';
 
 export interface Gate {
   by: 'policy' | 'webhook';
-  /** As kubectl names it. */
+  /** The binding or the webhook configuration, as `kind/name`. */
   object: string;
   objectSelector?: LabelSelector;
-  /** Of a binding. */
+  /** The policy that the binding names. A webhook has none. */
   policyName?: string;
 }
 
 const CONFIGURATION = WEBHOOK_CONFIGURATION as Kind<KubeObject & { webhooks?: Pick<Gate, 'objectSelector'>[] }>;
 
-/** Only OpenShift serves it. */
+/** Only OpenShift serves this kind, so it tells which kind of cluster this is. */
 const SERVICE_CA: Kind = {
   apiVersion: 'operator.openshift.io/v1',
   kind: 'ServiceCA',

@@ -8,7 +8,7 @@ import { DEPLOYMENT, NAMES, servedGateKinds, type Check, type Finding, type Inst
 import { checkDeployment } from './pods.js';
 import { checkSafetyNet } from './safety-net.js';
 
-/** The function lets every pod through in about half of this, whatever its registry does. */
+/** A running function releases every pod in about half this time, however slow the registry is. */
 const STRANDED_MS = 60_000;
 
 export const checkGates: Check = async (install) => {
@@ -80,7 +80,7 @@ async function checkPodConfig(install: Install): Promise<Finding[]> {
   return [{ reason: 'GateIdle', message, fix: 'Create it: eventing/examples has one to start from.', advice: true }];
 }
 
-/** The symptom of every fault between the gate and the function, those that no other check knows included. */
+/** Any fault between the gate and the function strands pods, so this also catches faults that no other check knows. */
 async function checkStranded(install: Install): Promise<Finding[]> {
   // In a dry run, gated pods are the stock operator's.
   if (!isLifted(install, 'pods') || install.settings.flag('DRY_RUN')) return [];

@@ -93,21 +93,21 @@ export async function servedGateKinds(world: World): Promise<{ policy: Kind; bin
   return undefined;
 }
 
-/** Those of `uses` whose kind the cluster serves, or does not. */
+/** Keeps the `uses` whose kind the cluster serves. With `served` false, keeps the others. */
 export async function whereServed<Use extends { kind: Kind }>({ world }: Install, uses: Use[], served = true) {
   const answers = await Promise.all(uses.map(({ kind }) => world.serves(kind)));
   return uses.filter((_, index) => answers[index] === served);
 }
 
-/** The most telling of a Knative object's complaints. `Ready` often has none, or repeats another's without its detail. */
+/** The longest message among a Knative object's unmet conditions. The one on `Ready` is often empty, or lacks the detail. */
 export function complaintOf(object: Resource<unknown> | undefined): string | undefined {
-  // A Revision at zero is not `Active`, which is no fault.
+  // Ignore `Active`: it is false whenever a Revision has scaled to zero.
   const unmet = (object?.status?.conditions ?? []).filter(({ type, status }) => type !== 'Active' && status !== 'True');
   const texts = unmet.flatMap(({ message, reason }) => [reason, message].filter(Boolean).join(': ') || []);
   return texts.toSorted((a, b) => b.length - a.length)[0];
 }
 
-/** An object without the condition has never been reconciled, so it does nothing. `cause` is added to its own words. */
+/** A finding unless `Ready` is true. An object without the condition was never reconciled. `cause` is appended to the message. */
 export function notReady(kind: Kind, object: Resource<unknown>, cause?: string): Finding[] {
   const ready = findCondition(object, 'Ready');
   if (ready?.status === 'True') return [];

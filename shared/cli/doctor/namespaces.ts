@@ -15,7 +15,7 @@ const EXEMPT = /^(kube-|openshift-|knative-(serving|serving-ingress|eventing)$|k
 export const allNamespaces = ({ world }: Install): Promise<KubeObject[]> =>
   world.list({ ...NAMESPACE, cluster: 'management' });
 
-/** Those that the pod gate's config selects; undefined if there is no config. */
+/** The namespaces that the pod gate's config selects; undefined if there is no config. */
 export async function optedIn(install: Install): Promise<KubeObject[] | undefined> {
   const { kind, name } = gateOf(install.product, 'pods').config;
   const config = await install.world.get(kind as Kind<Resource<{ namespaceSelector?: LabelSelector }>>, name);

@@ -49,7 +49,10 @@ export const checkPermissions: Check = async (install) => {
   return findings.flat();
 };
 
-/** An optional component may use built-in kinds too, so it applies only where one of its other kinds is served. */
+/**
+ * Drops an optional component's rights unless the cluster serves one of its kinds. Kinds of the core group do not count,
+ * as every cluster serves them.
+ */
 async function applicable(install: Install, access: Access[]): Promise<Access[]> {
   const telling = access.filter(({ component, kind }) => component && apiGroup(kind));
   return (await whereServed(install, telling)).length ? access : access.filter(({ component }) => !component);

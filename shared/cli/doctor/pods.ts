@@ -10,10 +10,10 @@ export interface LivePod extends KubeObject {
 
 const LIVE_POD = managementKind<LivePod>('v1', 'Pod', 'pods');
 
-/** The reasons for which every container waits as it starts. */
+/** Every container waits with one of these reasons as it starts, so they are no fault. */
 const STARTING = ['ContainerCreating', 'PodInitializing'];
 
-/** Those in Sluice's namespace that have not ended and are not being deleted. */
+/** The pods in Sluice's namespace that have not ended and are not being deleted. */
 export async function livePods({ world, namespace }: Install, labels: string): Promise<LivePod[]> {
   return (await world.list(LIVE_POD, { namespace, labels })).filter(
     ({ metadata, status }) => !metadata.deletionTimestamp && !['Succeeded', 'Failed'].includes(status?.phase ?? ''),
@@ -39,7 +39,7 @@ export function whyStuck({ status }: LivePod): string | undefined {
   return undefined;
 }
 
-/** One finding for the first of these pods that is stuck: the others mostly are so for the same reason. */
+/** Reports only the first stuck pod with these labels, as the others usually share its cause. */
 export async function stuckPod(install: Install, labels: string, of: string, hint = ''): Promise<Finding[]> {
   const [stuck] = (await livePods(install, labels)).flatMap((pod) => {
     const why = whyStuck(pod);
@@ -64,7 +64,7 @@ export async function checkDeployment(install: Install, name: string): Promise<F
   const stuck = await stuckPod(install, labels.join(), `Deployment ${name}`);
   if (stuck.length) return stuck;
 
-  // A pod that admission refuses never exists, and shows only here.
+  // A pod that admission refuses is never created, so only the Deployment's conditions show it.
   const refused = findCondition(deployment, 'ReplicaFailure');
   const available = findCondition(deployment, 'Available');
   const fault = refused?.status === 'True' ? refused : available?.status === 'False' ? available : undefined;

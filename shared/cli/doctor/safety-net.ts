@@ -13,7 +13,7 @@ const PRIORITY_CLASS: Kind = {
   namespaced: false,
 };
 
-/** Two runs in a row have failed by then. */
+/** After this long without a success, two runs in a row have failed. */
 const FAILING_MS = 14 * 60_000;
 
 const finding = (reason: string, state: string, fix: string): Finding[] => [
@@ -53,7 +53,7 @@ export async function checkSafetyNet(install: Install): Promise<Finding[]> {
   return [{ reason: 'SafetyNetNeedsRoom', message, fix: apply }];
 }
 
-/** A limit stands in for a request that is absent. */
+/** Limits count too: Kubernetes uses a container's limit as its request if it has none. */
 const requestsRoom = ({ containers = [] }: Partial<V1PodSpec>): boolean =>
   containers.some(({ resources }) =>
     Object.values({ ...resources?.limits, ...resources?.requests }).some((amount) => parseFloat(amount) > 0),

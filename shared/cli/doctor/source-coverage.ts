@@ -30,11 +30,11 @@ export const API_SERVER_SOURCE = managementKind<ApiServerSource>(
 export interface Wanted extends Source {
   fn: string;
   kind: Kind;
-  /** The labels of the only namespaces that matter, if not all do. */
+  /** The labels of each namespace that the source must cover. Undefined means every namespace. */
   within?: Labels[];
 }
 
-/** All that the enabled functions can use, that of optional components included. */
+/** Every source that an enabled function can use, including those of optional components. */
 export async function usableSources(install: Install): Promise<Wanted[]> {
   const { running, namespace, product } = install;
   const hosted = spansClusters(running);

@@ -72,7 +72,7 @@ async function faultsOf(install: Install, source: ApiServerSource, unserved: Kin
   return findings;
 }
 
-/** Shipped sources that tell the enabled functions nothing beyond what the base's source does. */
+/** Finds shipped sources that are no longer needed: no enabled function uses them, or the base's source covers the same. */
 async function leftovers(install: Install, sources: ApiServerSource[]): Promise<Finding[]> {
   const core = sources.find(({ metadata }) => metadata.name === NAMES.coreSource);
   // While a bad setting stops a function, its sources would look unused.

@@ -14,9 +14,9 @@ import { recordedOn, type Recorded } from './events.js';
 export interface Account {
   fn: string;
   sees: Record<string, string>;
-  /** About the object itself. */
+  /** The plans that are about the object, or that write to it. */
   own: FunctionPlan[];
-  /** If there are none, the other decisions that the same event leads to, such as one on the node's pool. */
+  /** Filled only if `own` is empty: other plans that the object's event leads to, such as one for the node's pool. */
   related: FunctionPlan[];
   /** The Warning Events that the function has recorded on the object. */
   warnings: Recorded[];
@@ -37,7 +37,7 @@ export async function accountsOf(cli: Invocation, session: Session, subject: Sub
     const reviewed = await review(cli, session, fn, subject, events);
     const theirs = [...reviewed.plans.map((plan) => ({ fn, plan })), ...all.filter((verdict) => verdict.fn === fn)];
     const own = theirs.filter(({ plan }) => concerns(plan, subject));
-    // A lone decision is the function's whole answer, even if it is that there is nothing to do.
+    // Show a function's only plan even if it does nothing. Of several, show those that wait or write.
     const related = own.length ? [] : theirs.filter(({ plan }) => theirs.length === 1 || matters(plan));
     const sees = { ...(related.length > 1 ? {} : factsBehind([...own, ...related], runs)), ...reviewed.sees };
     return { fn, sees, own, related, warnings: events.filter(({ type }) => type === 'Warning') };
@@ -65,7 +65,7 @@ const matters = (plan: Plan): boolean => isWaiting(plan) || Boolean(plan.steps?.
 const concerns = (plan: Plan, subject: Subject): boolean =>
   [plan.subject, ...writesOf(plan)].some((each) => each && objectName(each) === objectName(subject));
 
-/** From the run that made the first of these plans that any run made. */
+/** What the function observed for the first of these plans. Plans of a review or a release have no run, and are skipped. */
 function factsBehind(verdicts: FunctionPlan[], runs: Run[]): Record<string, string> {
   const [run] = verdicts.flatMap(({ plan }) => runs.find(({ plans }) => plans?.includes(plan)) ?? []);
   return run?.describe() ?? {};

@@ -51,7 +51,7 @@ async function explain(cli: Invocation, words: string[], options: Options): Prom
   const kinds = watchedKinds(declarations(cli.product.functions, sluiceNamespace(cli, options)));
   const { name, ...given } = parseTarget(words, kinds, options.namespace);
   const session = await openSession(cli, options);
-  // The settings decide which cluster a kind is in.
+  // Look the kind up again with the install's settings: on HyperShift they say which cluster serves it.
   const kind = watchedKinds(session.running).find((each) => sameKind(each, given.kind)) ?? given.kind;
   const namespace = kind.namespaced ? (given.namespace ?? session.defaultNamespace) : undefined;
   const target = await session.world.get(kind, name, { namespace });

@@ -1,4 +1,4 @@
-// The Events that Sluice has recorded on an object. They are all that the command can learn of a write that failed.
+// The Events that Sluice has recorded on an object. The command has no other way to learn that a write failed.
 import { EVENT } from '../../kube/kinds.js';
 import { compareText, type Kind, type KubeObject } from '../../kube/objects.js';
 import type { Subject, World } from '../../sdk/contract.js';
@@ -23,14 +23,14 @@ export interface Recorded {
   time?: string;
 }
 
-/** Oldest first. Of several that say the same, only the last. */
+/** Oldest first. Events with the same reason and message are listed once, with the latest time. */
 export async function recordedOn({ kind, target }: Subject, world: World): Promise<Recorded[]> {
   const { name, namespace = 'default', uid } = target.metadata;
   const fields = `involvedObject.name=${name},involvedObject.kind=${kind.kind}`;
   const events: Kind<Event> = { ...EVENT, cluster: kind.cluster };
   const all = (await world.list(events, { namespace, fields }).catch(unlessRefused)) ?? [];
   const ours = all
-    // The Events of an earlier object of this name, such as a StatefulSet's pod, outlive it.
+    // Compare uids: Events outlive their object, and a StatefulSet's next pod has the same name.
     .filter(({ involvedObject }) => !uid || (involvedObject?.uid ?? uid) === uid)
     .flatMap(({ source: { component = '' } = {}, type = '', reason = '', message = '', lastTimestamp }) => {
       const fn = component.slice(COMPONENT_PREFIX.length);

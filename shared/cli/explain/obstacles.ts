@@ -43,7 +43,7 @@ function amongNodes(pod: Pod, nodes: Node[], owners: Map<string, string>): Obsta
   }
   const barred = fitting.flatMap((node) => {
     const taints = blockingTaints(pod.spec.tolerations, node.spec?.taints);
-    // A node that somebody else has also tainted would not take the pod once Sluice had opened it.
+    // Blame somebody else's taint before ours: the node would still refuse the pod after Sluice had opened it.
     const taint = taints.find((each) => !owners.has(formatTaint(each))) ?? taints[0];
     return taint ? { name: node.metadata.name, taint: formatTaint(taint) } : [];
   });
@@ -66,7 +66,7 @@ function amongNodes(pod: Pod, nodes: Node[], owners: Map<string, string>): Obsta
   });
 }
 
-/** A taint is a function's if its release would take it off. */
+/** Maps each taint to the function that owns it, which is the one whose `release` would remove it. */
 async function ownersOfTaints({ declared, incidental, now }: Session): Promise<Map<string, string>> {
   const owners = new Map<string, string>();
   for (const { name, release } of declared) {

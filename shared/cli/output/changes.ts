@@ -22,7 +22,7 @@ export interface Change {
 
 export const changesOf = (plan: Plan): Change[] => changesBy(writesOf(plan));
 
-/** What the plan would write, but for Redis. */
+/** The writes that the plan holds back because Redis could not be read. */
 export const withheldOf = ({ withheld = [] }: Plan): Change[] => changesBy(withheld);
 
 function changesBy(writes: Write[]): Change[] {
@@ -42,7 +42,7 @@ function resultOf(write: Write, before: unknown): unknown {
   return applyMergePatch(before, write.do === 'apply' ? asMergePatch(before, write.body) : write.body);
 }
 
-/** As far as our writes go, a server-side apply is a merge patch in which conditions merge by type. */
+/** Turns a server-side apply into a merge patch. Conditions, merged by type, are the only list that we apply. */
 function asMergePatch(base: unknown, body: unknown): unknown {
   if (!isRecord(body)) return body;
   const fields = Object.entries(body).map(([name, value]) => {
@@ -93,7 +93,7 @@ export function changedLines(before: unknown, after: unknown): string[] {
 
 const linesOf = (text: string): string[] => text.split('\n').slice(0, -1);
 
-/** The keys that enclose a line, such as `spec.taints`: of more use than a line number in a file that does not exist. */
+/** The keys that enclose a line, such as `spec.taints`. Hunks show this, as there is no file for a line number to refer to. */
 function pathTo(lines: string[], index: number): string {
   const depthOf = (line: string) => line.search(/[^ -]/);
   const path: string[] = [];

@@ -13,7 +13,7 @@ export const reference = ({ kind: { apiVersion, kind }, target: { metadata } }: 
   name: metadata.name,
 });
 
-/** Leaves out the steps. */
+/** A plan without its steps. */
 export const summaryJson = ({ fn, plan }: FunctionPlan) => ({
   function: fn,
   key: plan.key,

@@ -10,7 +10,7 @@ const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cya
 
 export const isHeld = ({ hold }: Plan): boolean => hold !== undefined && !hold.ends;
 
-/** Held, at fault, or undecided for want of Redis. */
+/** Whether the object is held, needs a person, or cannot be decided without Redis. */
 export const isWaiting = (plan: Plan): boolean =>
   isHeld(plan) || Boolean(plan.warn) || plan.reason === 'RedisUnavailable';
 

@@ -56,7 +56,7 @@ function printPlans({ out, remarks }: Invocation, verdicts: FunctionPlan[], { na
   printDecisions(out, verdicts, full);
 }
 
-/** Those that write, each with its diffs, and then those that only wait. */
+/** Prints the plans that write, each with its diffs, and then the plans that only wait. */
 export function printDecisions(out: Terminal, verdicts: FunctionPlan[], full?: boolean): void {
   for (const { fn, plan } of verdicts.filter(acts)) {
     out.line();

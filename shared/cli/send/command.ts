@@ -19,7 +19,7 @@ import { readObjects } from '../snapshot/files.js';
 /** Long enough for a Service that has scaled to zero. */
 const TIMEOUT_MS = 60_000;
 
-/** On Knative a decision has only its first three fields. */
+/** On Knative the server replies with only `function`, `key` and `reason`. */
 const REPLY = v.object({
   decisions: v.array(
     v.object({
@@ -89,7 +89,7 @@ async function fromFiles(cli: Invocation, files: string[], functions: DeclaredFu
   return objects.map((object) => ({ ...object, whole: true }));
 }
 
-/** Asks the cluster only for what the name does not tell. An object that is gone is sent by name, as its deletion is. */
+/** Reads the object only if its source delivers whole objects. One that no longer exists is sent by name, like a deletion. */
 async function fromName(cli: Invocation, words: string[], functions: DeclaredFunction[], options: Options) {
   const { kind, name, namespace: given } = parseTarget(words, watchedKinds(functions), options.namespace);
   const namespace = kind.namespaced ? (given ?? connect(cli, options).namespace) : undefined;

@@ -11,7 +11,7 @@ import { openSession, type Session } from '../session/session.js';
 import { everything, isWithin, survey, unattended, plansOf, type FunctionPlan } from '../session/survey.js';
 import { causeOf, MissingPermission } from '../session/world.js';
 
-/** More rows than this that say the same are printed as one. */
+/** If more objects than this have the same reason and message, they share one row. */
 const REPEATS_SHOWN = 3;
 
 interface Findings {
@@ -58,7 +58,7 @@ async function gather(cli: Invocation, session: Session, { namespace }: Options)
   const runs = await survey(cli, session, everything(session));
   const stranded = await unattended(cli, session, runs);
   const reviewed = await reviews(cli, session, namespace);
-  // One row for an object and a function. That the function is off says most, and then the cause that a review found.
+  // If an object has several plans, show "the function is off" first, then a review's finding, then the run's own.
   const id = ({ fn, plan }: FunctionPlan) => `${fn} ${subjectOf(plan)}`;
   const without = (verdicts: FunctionPlan[], better: FunctionPlan[]) => {
     const ids = new Set(better.map(id));
@@ -127,7 +127,7 @@ function printText({ out, remarks }: Invocation, findings: Findings, now: number
 
 type Row = FunctionPlan & { name: string; isLate: boolean };
 
-/** Of rows that repeat, the one that has been held the longest stands for all. */
+/** Folds repeated rows into one, named after the object that has been held the longest. */
 function grouped(verdicts: FunctionPlan[], overdue: Findings['overdue']): Row[] {
   const rows = verdicts.map((verdict) => ({ ...verdict, name: subjectOf(verdict.plan), isLate: overdue.has(verdict) }));
   const sameness = ({ fn, plan, isLate }: Row) => [fn, plan.reason, plan.message, isLate].join('\n');
@@ -143,7 +143,7 @@ function heldRow({ name, fn, plan, isLate }: Row, now: number): Text[] {
   const { since, ends } = plan.hold ?? {};
   const planned = ends ? 'now' : plan.recheckAt === undefined ? '-' : fromNow(plan.recheckAt, now);
   const next = isLate ? styled('red', 'overdue') : planned;
-  // An overdue object's reason is what would be decided, so it must not read as good news.
+  // Leave an overdue object's reason uncoloured: it names a release that has not happened, so green would mislead.
   const reason = isLate ? plan.reason : reasonOf(plan);
   return [name, fn, since === undefined ? '-' : duration(now - since), next, reason, plan.message];
 }

@@ -10,7 +10,7 @@ import { WRITE_TIMEOUT_MS } from '../writes.js';
 export type { Call };
 
 export const READ_TIMEOUT_MS = 10_000;
-/** Shared fairly between namespaces, so one alone has half. */
+/** Namespaces share these connections fairly. A single namespace gets at most half of them. */
 const CONNECTIONS = 64;
 const RETRIES = 5;
 const AFTER_RESET_MS = 200;

@@ -42,7 +42,7 @@ export class Context extends KubeConfig {
     });
   }
 
-  /** When the options must be asked for anew, if the credential itself says. */
+  /** When the exec plugin's credential expires. Infinity if there is no plugin, or it names no expiry. */
   get expiresAt(): number {
     return this.#plugin?.expiresAt ?? Infinity;
   }
@@ -87,13 +87,13 @@ const userOf = (user: Entry<'user'>): Omit<User, 'name'> => ({
   authProvider: user['auth-provider'],
 });
 
-/** kubectl then leaves the plugin alone. */
+/** kubectl does not run the exec plugin of a user who also has one of these. */
 const hasOwnCredential = (user: Entry<'user'>): boolean =>
   Boolean(
     user.token || user.tokenFile || user.username || user['client-certificate'] || user['client-certificate-data'],
   );
 
-/** Read each time, as the file is rotated. It wins over `token`, which stands in while it cannot be read. */
+/** Reads `tokenFile` each time, as it is rotated. If it cannot be read, the user's inline `token` is used, if there is one. */
 function tokenOf(user: Entry<'user'>): string | undefined {
   const file = user.resolve(user.tokenFile || user['token-file']);
   try {

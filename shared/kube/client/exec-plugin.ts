@@ -1,5 +1,5 @@
-// A kubeconfig's `exec` plugin, such as a cloud's command or kubelogin. The official client tells it nothing of the
-// cluster, hides its prompts, and runs it anew unless it names an expiry.
+// Runs a kubeconfig's `exec` plugin, such as a cloud's command or kubelogin. The official client's runner falls short: it
+// passes no cluster info, hides the plugin's prompts, and runs it for every request unless the credential has an expiry.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';

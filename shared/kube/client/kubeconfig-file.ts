@@ -65,7 +65,7 @@ type Section = keyof typeof ENTRIES;
 export type Exec = v.InferOutput<typeof EXEC>;
 export type KubeconfigFile = v.InferOutput<typeof FILE> & { file: string };
 
-/** An entry's fields, and `resolve`, which makes a path among them absolute: it is relative to the entry's own file. */
+/** An entry's fields. Paths in them are relative to the entry's own file, and `resolve` makes one absolute. */
 export type Entry<Name extends Section> = v.InferOutput<(typeof ENTRIES)[Name]> & { resolve(given: string): string };
 
 export function readKubeconfigFile(file: string): KubeconfigFile {
@@ -79,7 +79,7 @@ export function readKubeconfigFile(file: string): KubeconfigFile {
   }
 }
 
-/** From the first file that has the name, whole: entries are never merged field by field. */
+/** Takes the whole entry from the first file that has the name. Like kubectl, it never merges fields of several files. */
 export function findEntry<Name extends Section>(
   files: KubeconfigFile[],
   section: Name,

@@ -50,7 +50,7 @@ export class ClusterReader implements Reader {
     return (await this.pluralsBeside(kind)).includes(kind.plural);
   }
 
-  /** What the API server serves in this kind's group and version. */
+  /** The plurals of all resources in this kind's API group and version. */
   async pluralsBeside(kind: Kind): Promise<string[]> {
     try {
       const { resources } = await this.#get<{ resources: { name: string }[] }>(kind, { path: groupPath(kind) });
@@ -91,8 +91,8 @@ export class ClusterReader implements Reader {
   }
 
   /**
-   * Authorization comes before routing, so a kind that does not exist may also be "forbidden". Discovery has the last
-   * word: a stray 404 must not pass for an empty list.
+   * The API server authorizes a request before it routes it, so a kind that does not exist answers 403 or 404. Ask
+   * discovery in both cases, so that a stray 404 is not taken for an empty list.
    */
   async #isUnserved(kind: Kind, error: unknown): Promise<boolean> {
     return hasStatus(error, 403, 404) && !(await this.serves(kind));

@@ -16,7 +16,7 @@ export interface Call {
   headers?: Record<string, string>;
   /** A longer answer is not read, and fails with `AnswerTooLarge`. */
   maxBytes?: number;
-  /** Runs as each try is about to go out, however long it has waited, and may throw to stop it. */
+  /** Called just before each attempt is sent, after any wait for a connection. Throw to cancel the call. */
   beforeSend?: () => void;
 }
 
@@ -80,7 +80,7 @@ export class Transport {
     this.#pool?.agent.destroy();
   }
 
-  /** Only the first of the calls that shared the credentials drops them, so that a plugin runs once for all. */
+  /** Drops credentials after a 401. If several calls used the same ones, only the first does, so the plugin runs once. */
   #refused(options: Promise<https.RequestOptions>): void {
     if (this.#credentials?.options !== options) return;
     this.#credentials = undefined;
@@ -129,7 +129,7 @@ function tlsOptions({ ca, cert, key, servername, rejectUnauthorized = true }: ht
   return {
     secureContext: createSecureContext(trust),
     rejectUnauthorized,
-    // An address may be the name to expect, but TLS cannot send it.
+    // TLS allows no IP address as a server name, so send none. The certificate is still checked against the address.
     servername: isIP(name) ? '' : name,
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   } satisfies ConnectionOptions;

@@ -6,13 +6,13 @@ import { ApiError, hasStatus } from '../api-error.js';
 import type { KubeObject } from '../objects.js';
 import { ClusterReader } from './reader.js';
 
-/** Only the new version is needed, and a whole Node is many times the size. */
+/** Ask for metadata only in reply: we need just the new resourceVersion, and a whole Node is many times larger. */
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 
-/** Within the 5 s that the machine-config operator waits before it renders a pool. */
+/** Resending ends well within the 5 s that the machine-config operator waits before it renders a pool. */
 const RESEND = { forMs: 3000, everyMs: 100 };
 
-/** No answer came, or a 5xx, which a proxy or a timeout can give for a write that was made. */
+/** True if no answer came, or a 5xx did: a proxy or a timeout can give one although the write was made. */
 const mayHaveLanded = (error: unknown): boolean =>
   error instanceof WriteError && !(error.cause instanceof ApiError && error.cause.status < 500);
 
@@ -33,8 +33,8 @@ export class Writer {
   }
 
   /**
-   * Like `write`, but sends it again while its fate is unknown, and after a conflict with a mere change of status.
-   * Being conditional, it cannot land twice.
+   * Like `write`, but resends if no clear answer came, or if the conflict was only with a change of the object's status.
+   * The write is conditional on a resourceVersion, so it cannot land twice.
    */
   async writeOrResend(write: Write): Promise<void> {
     const giveUpAt = Date.now() + RESEND.forMs;
@@ -47,7 +47,7 @@ export class Writer {
         const conflict = error instanceof Conflict;
         // If the object cannot be read, the next round tries again.
         if (conflict && !(await this.#catchUp(write).catch(() => true))) {
-          // It has met its own earlier copy.
+          // An earlier attempt got no answer, so take this conflict as a sign that it landed.
           if (fateUnknown) return;
           throw error;
         }
@@ -58,7 +58,7 @@ export class Writer {
     }
   }
 
-  /** Moves on to the object's present version, if it is as it was read but for its status. */
+  /** If only the object's status has changed since it was read, adopts its new resourceVersion and returns true. */
   async #catchUp(write: Write): Promise<boolean> {
     const { name, namespace } = write.target.metadata;
     const present = await new ClusterReader(this.clusters).get(write.kind, name, namespace);
@@ -101,7 +101,7 @@ export class Writer {
 
 const pathOf = ({ kind, target: { metadata } }: Write): string => resourcePath(kind, metadata.namespace, metadata.name);
 
-/** Also without the version, which changes with the status, and what a list's items lack. */
+/** Also drops resourceVersion, which changes with the status, and apiVersion and kind, which a list's items lack. */
 const withoutStatus = (object: KubeObject): object => ({
   ...object,
   apiVersion: undefined,
