@@ -1,7 +1,7 @@
 import { findCondition, transition } from '../../shared/kube/conditions.js';
 import { keyOf, splitKey } from '../../shared/kube/objects.js';
 import { ALL, type Write } from '../../shared/sdk/contract.js';
-import { admit } from './grant-slots.js';
+import { grantSlots } from './grant-slots.js';
 import { about, carryOut, describeMove, evaluate } from './evaluate.js';
 import { WINDOW } from './keys.js';
 import { CONFIGURATION_NAME, SIZING_CONFIGURATION, type SizingConfiguration } from './kinds.js';
@@ -26,7 +26,7 @@ export function decide(observed: Observed, now: number): SizingPlan[] {
 
   if (fleet) {
     const moves = members.map((member) => evaluate(member, policy, now)).filter((outcome) => 'to' in outcome);
-    return admit(moves, fleet, policy, now);
+    return grantSlots(moves, fleet, policy, now);
   }
   if (key === ALL) {
     const message = `The ClusterSizingConfiguration is valid; hosted clusters: ${members.length}.`;

@@ -1,4 +1,4 @@
-// Decides all that concerns one cluster alone. Whether a move gets a slot is left to admit.ts.
+// Decides all that concerns one cluster alone. Whether a move gets a slot is left to grant-slots.ts.
 import { findCondition, timeOf, timestamp } from '../../shared/kube/conditions.js';
 import { keyOf } from '../../shared/kube/objects.js';
 import { WINDOW } from './keys.js';

@@ -1,4 +1,4 @@
-// The run of the key `window`: which of the moves that are due get a slot.
+// Decides which of the size changes that are due get a slot in the fleet's sliding window.
 import { isDeepStrictEqual } from 'node:util';
 import { timestamp } from '../../shared/kube/conditions.js';
 import { keyOf } from '../../shared/kube/objects.js';
@@ -13,7 +13,7 @@ import { isLimited, SEND_WITHIN_MS, Window, type Fleet } from './window.js';
 
 const keyOfMove = ({ cluster }: Move): string => keyOf(cluster.metadata);
 
-export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
+export function grantSlots(moves: Move[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
   const window = new Window(fleet, policy, now);
   const due = new Set(moves.map(keyOfMove));
   const inTurn = (a: Move, b: Move) =>
@@ -33,7 +33,8 @@ export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number):
     }
   }
 
-  // Plans run side by side, so each begins by storing all the claims: no move may be written before its claim is.
+  // A move must not be written before its claim is in Redis. Plans are applied concurrently, so each one starts by
+  // storing all the claims.
   const claims = window.store(due);
   const upkeep = admitted.length ? [] : claims.filter(({ was, value }) => !isDeepStrictEqual(was.value, value));
   const usage = `${window.taken} moved in the last ${formatDuration(policy.windowMs)}, and the limit is ${policy.limit}`;
@@ -54,7 +55,7 @@ export function admit(moves: Move[], fleet: Fleet, policy: Policy, now: number):
       reason: 'WindowCounted',
       message: policy.windowMs ? `Of the hosted clusters, ${usage}.` : 'A window of 0s limits no move.',
       steps: upkeep,
-      // A cluster whose status was written but whose label was not has no move left. Wake it, or the label stays stale.
+      // A move that was cut short after its status write leaves a stale label. The cluster's own run repairs that.
       wake: fleet.clusters
         .filter((cluster) => isLimited(cluster, policy) && labelWrites(cluster, recordedSize(cluster)?.size).length)
         .map(({ metadata }) => ({ key: keyOf(metadata) }))
@@ -69,7 +70,7 @@ const waiting = (move: Move, reason: Reason, cause: string): SizingPlan => ({
   hold: { since: move.to.since },
 });
 
-/** The return of Redis brings a resync, so that wait needs no timer. */
+/** Defers a move until the claims can be trusted. While Redis is down no timer is set: its return starts a resync. */
 function postpone(move: Move, until: number, now: number): SizingPlan {
   const steps = repairs(move, now);
   if (until === Infinity) {
@@ -81,7 +82,7 @@ function postpone(move: Move, until: number, now: number): SizingPlan {
   return { ...waiting(move, 'WindowSettling', cause), steps, recheckAt: until };
 }
 
-/** Corrects a stale wait, size or label. It records no new wait, as the window has not refused the move. */
+/** Keeps a deferred cluster's conditions and label true. No new wait is recorded, as the window is not full. */
 function repairs(move: Move, now: number) {
   const { cluster, from, to } = move;
   const wait = recordedWait(cluster);

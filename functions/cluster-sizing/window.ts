@@ -105,7 +105,10 @@ export class Window {
     return times[Math.max(times.length - this.policy.limit, 0)] ?? this.now;
   }
 
-  /** The compare-and-set that stores the claims. Lapsed ones are kept for those still `waiting`, for `lastTried`. */
+  /**
+   * The compare-and-set that stores the claims. An expired claim is kept while its cluster still waits: its time sends
+   * that cluster to the back of the line.
+   */
   store(waiting: Set<string>): CompareAndSet[] {
     const { state, readAt } = this.fleet;
     const claims = [...this.#claims.values()].filter(({ key, at }) => at + CLAIM_MS > readAt || waiting.has(key));

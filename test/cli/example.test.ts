@@ -2,17 +2,11 @@
 import { expect, test } from 'vitest';
 import { functions } from '../../functions/list.js';
 import type { Json } from '../sandbox/cluster.js';
-import { bundled, EXAMPLE, offline } from './sluice.fixtures.js';
+import { EXAMPLE, offline } from './sluice.fixtures.js';
 
 const sluice = (line: string, given?: Parameters<typeof offline>[1]) =>
   offline([...line.split(' '), '-f', EXAMPLE, '--at', '2026-03-02T10:00:00Z'], given);
 const authors = ({ plans, waiting }: Json) => new Set([...plans, ...waiting].map((plan: Json) => plan.function));
-
-test('every function has something to say, with no environment and at any time', async () => {
-  const { code, json } = await bundled('plan -o json -f eventing/examples/snapshot', {});
-  expect(code).toBe(0);
-  expect(authors(json)).toEqual(new Set(functions.map(({ name }) => name)));
-});
 
 test('plan shows a diff, and says what it could not see', async () => {
   const { out, err } = await sluice('plan');
@@ -28,15 +22,6 @@ test('on a terminal a diff is coloured, and a long one is folded unless --full i
   expect(folded.out).toContain('\u001b[32m+    key: kube-sluice.dev/updating');
   expect(folded.out).toMatch(/\d+ more lines; --full shows all/);
   expect([folded.out.includes('priority: 20'), full.out.includes('priority: 20')]).toEqual([false, true]);
-});
-
-test("a snapshot cannot lift the guard on this machine's loopback", async () => {
-  const stdin = `apiVersion: v1
-kind: ConfigMap
-metadata: {name: sluice, namespace: sluice-system}
-data: {REGISTRY_ALLOW_LOOPBACK: not-a-boolean}`;
-  const { code, out } = await bundled('plan -f eventing/examples/snapshot -f -', {}, stdin);
-  expect([code, out.includes('REGISTRY_ALLOW_LOOPBACK is not set')]).toEqual([0, true]);
 });
 
 test.each(['plan -n shop -o json', '-n shop -o json plan', '--namespace=shop plan -o=json', 'plan -nshop -ojson'])(

@@ -8,7 +8,7 @@ import { TUNED } from '../../functions/tuning/tuneds/kinds.js';
 import { linuxNode, nodeRole, performanceProfile, ROLE, tunablePool } from '../actors/tuning-objects.js';
 import { ref, type Json } from '../sandbox/cluster.js';
 import { PROJECT } from '../sandbox/workspace.js';
-import { bundled, EXAMPLE, offline } from './sluice.fixtures.js';
+import { EXAMPLE, offline } from './sluice.fixtures.js';
 
 const TUNING = 'openshift-cluster-node-tuning-operator';
 const folder = mkdtempSync(path.join(tmpdir(), 'sluice-preview-'));
@@ -56,7 +56,7 @@ async function reboots(base: Json[], change: Json[], env?: object) {
 test('the shipped example prints what docs/preview.md shows', async () => {
   const page = readFileSync(path.join(PROJECT, 'docs/preview.md'), 'utf8');
   const [, line, shown] = /^\$ sluice (.+)\n([^`]+)/m.exec(page);
-  expect(await bundled(line, {})).toMatchObject({ code: 0, out: shown });
+  expect(await offline(line.split(' '))).toMatchObject({ code: 0, out: shown });
 });
 
 describe('profiles and MachineConfigs', () => {

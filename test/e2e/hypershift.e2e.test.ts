@@ -6,7 +6,7 @@ import { DEPS, GENERATED, PROFILE, TUNED } from '../../functions/tuning/tuneds/k
 import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { cpuSplit, linuxNode, nodeRole, performanceProfile, stateOf } from '../actors/tuning-objects.js';
 import { ref, type Json } from '../sandbox/cluster.js';
-import { buildRelease, hasRelease } from '../sandbox/released.js';
+import { buildRelease, canTestUpgrade } from '../sandbox/released.js';
 import { NAMESPACE } from '../sandbox/sandbox.js';
 import { TUNING_NAMESPACE } from '../sandbox/stand-in-apis.js';
 import { useSandbox } from '../sandbox/vitest.js';
@@ -168,10 +168,10 @@ test("a NodePool's own Tuned is mirrored, gives kernel arguments, and takes them
   expect(await configMap('nto-mc-a')).toBeUndefined();
 });
 
-test.runIf(hasRelease())('an upgrade rewrites none of the ConfigMaps that HyperShift hashes', async () => {
+test.runIf(canTestUpgrade())('an upgrade rewrites none of the ConfigMaps that HyperShift hashes', async () => {
   const { service } = sandbox;
   await service.scaleToZero();
-  service.project = buildRelease();
+  service.project = buildRelease('7a88f43');
   await declareProfile('foobar', { cpu: { ...cpuSplit(2).cpu, offlined: '8' } });
   await expectSplit('foobar', 2);
   await service.scaleToZero();

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { isGated } from '../../functions/pod-placement/pod.js';
 import { released, requiredOf } from '../actors/placement.js';
 import { API_SERVER_SOURCE } from '../sandbox/knative/sources.js';
-import { buildRelease, hasRelease } from '../sandbox/released.js';
+import { buildRelease, canTestUpgrade } from '../sandbox/released.js';
 import { NAMESPACE } from '../sandbox/sandbox.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { PROJECT } from '../sandbox/workspace.js';
@@ -14,9 +14,9 @@ const sandbox = useSandbox({ adapterPods: true, allowDenials: true });
 
 const sourceNames = async () => (await sandbox.cluster.list(API_SERVER_SOURCE)).map(({ metadata }) => metadata.name);
 
-test.runIf(hasRelease())('an upgrade leaves no old source, and strands no pod', async () => {
+test.runIf(canTestUpgrade())('an upgrade leaves no old source, and strands no pod', async () => {
   const { cluster, registry } = sandbox;
-  const release = buildRelease();
+  const release = buildRelease('7a88f43');
   sandbox.service.project = release;
   await new Reader(sandbox, release).follow('Install');
   expect(await sourceNames()).toHaveLength(5);

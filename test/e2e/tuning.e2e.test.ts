@@ -7,7 +7,7 @@ import { KUBELET_CONFIG, RENDER_DELAY_MS, Renderer } from '../actors/renderer.js
 import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { addTunablePool, cpuSplit, nodeRole, performanceProfile, ROLE, stateOf } from '../actors/tuning-objects.js';
 import { ref } from '../sandbox/cluster.js';
-import { buildRelease, hasRelease } from '../sandbox/released.js';
+import { buildRelease, canTestUpgrade } from '../sandbox/released.js';
 import { TUNING_NAMESPACE } from '../sandbox/stand-in-apis.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { throughout, until } from '../sandbox/wait.js';
@@ -70,10 +70,10 @@ async function expectOneRenderToDelete(pool: string) {
   expect(await sandbox.cluster.get(tunedRef(pool))).toBeUndefined();
 }
 
-test.runIf(hasRelease())('an upgrade rewrites nothing, and the second rendering waits for consent', async () => {
+test.runIf(canTestUpgrade())('an upgrade rewrites nothing, and the second rendering waits for consent', async () => {
   const { cluster, service } = sandbox;
   await service.scaleToZero();
-  service.project = buildRelease();
+  service.project = buildRelease('7a88f43');
   await addPool('old');
   await cluster.create(performanceProfile('old', { cpu: { ...cpuSplit(2).cpu, offlined: '8' } }));
   await expectOneRender('old', 2);

@@ -1,21 +1,39 @@
-// The last release, built from this repository's history, for the tests of an upgrade.
+// Earlier releases, built from this repository's history, for the tests of an upgrade.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { PROJECT, Workspace } from './workspace.js';
+import { CACHE } from './tools.js';
+import { PROJECT } from './workspace.js';
 
-const COMMIT = '7a88f43';
+/** The commit of each release, oldest first. */
+export const RELEASES = ['7a88f43', '1a912f1'] as const;
+export type Release = (typeof RELEASES)[number];
 
-/** False in a shallow clone, and in a copy without its history. */
-export const hasRelease = (): boolean => spawnSync('git', ['cat-file', '-e', COMMIT], { cwd: PROJECT }).status === 0;
+const isInHistory = (release: Release) => spawnSync('git', ['cat-file', '-e', release], { cwd: PROJECT }).status === 0;
 
-/** Returns a folder with the release's files and its `dist`. It is removed when this process ends. */
-export function buildRelease(): string {
-  const workspace = new Workspace();
-  const archive = workspace.path('release.tar');
-  execFileSync('git', ['archive', '--output', archive, COMMIT], { cwd: PROJECT });
-  execFileSync('tar', ['-xf', archive], { cwd: workspace.folder });
-  symlinkSync(path.join(PROJECT, 'node_modules'), workspace.path('node_modules'));
-  execFileSync(process.execPath, ['shared/packaging/bundle.mjs'], { cwd: workspace.folder });
-  return workspace.folder;
+/** Whether to run an upgrade test. A shallow clone skips it, but CI runs it regardless, so that it fails there. */
+export const canTestUpgrade = (): boolean => process.env.CI === 'true' || RELEASES.every(isInHistory);
+
+/** Returns a folder with the release's files and its `dist`. Later runs share it, so do not write to it. */
+export function buildRelease(release: Release): string {
+  if (!isInHistory(release)) throw new Error(`Release ${release} is not in this clone. Run: git fetch --unshallow`);
+  const folder = path.join(CACHE, 'releases', release);
+  if (existsSync(folder)) return folder;
+
+  mkdirSync(path.dirname(folder), { recursive: true });
+  const draft = mkdtempSync(`${folder}-`);
+  try {
+    const archive = execFileSync('git', ['archive', release], { cwd: PROJECT, maxBuffer: Infinity });
+    execFileSync('tar', ['-xf', '-'], { cwd: draft, input: archive });
+    execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: draft });
+    execFileSync('npm', ['run', 'build'], { cwd: draft });
+    rmSync(path.join(draft, 'node_modules'), { recursive: true });
+    renameSync(draft, folder);
+  } catch (error) {
+    // Two test files may build the same release at once. The first to finish serves both.
+    if (!existsSync(folder)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return folder;
 }

@@ -22,7 +22,7 @@ export type Tool = keyof typeof PACKAGES;
 export const SANDBOX_TOOLS: Tool[] = ['etcd', 'kube-apiserver', 'kube-scheduler', 'kubectl', 'redis-server', 'crane'];
 export const ALL_TOOLS = Object.keys(PACKAGES) as Tool[];
 
-const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'sluice');
+export const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'sluice');
 
 function lookUp(name: string): string | undefined {
   const { SLUICE_BIN, KUBEBUILDER_ASSETS, PATH = '' } = process.env;
