@@ -86,6 +86,11 @@ export interface Config {
   faults: string[];
 }
 
+/** When a node that is held from `since` opens at the latest. With `onTimeout: Hold` there is no such time. */
+export function releaseTime(since: number | undefined, config: Config | undefined): number | undefined {
+  return since === undefined || config?.onTimeout !== 'Release' ? undefined : since + config.timeoutSeconds * 1000;
+}
+
 export function parseConfig(configMap: ConfigMap | undefined): Config {
   const config: Config = { rules: [], timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, onTimeout: 'Release', faults: [] };
   const { rules, timeoutSeconds, onTimeout } = configMap?.data ?? {};

@@ -1,7 +1,7 @@
 import { timeOf, timestamp } from '../../shared/kube/conditions.js';
 import { CONFIG_MAP, NODE, type ConfigMap, type Node } from '../../shared/kube/kinds.js';
 import { ALL, type EventStep, type Failure, type Plan } from '../../shared/sdk/contract.js';
-import type { Config } from './config.js';
+import { releaseTime, type Config } from './config.js';
 import type { Agents, Expected } from './expected.js';
 import { heldSince, holding, isClosed, isGated, lift, recordSince, report } from './gate.js';
 import { isUnresolved, messageFor, steadyMessage, type Obstacle } from './obstacles.js';
@@ -14,9 +14,9 @@ const STUCK_MS = 10_000;
 export interface Gated {
   type: 'gated';
   node: Node;
-  /** The node could not be read, and this is how it last was. */
+  /** The node could not be read, so `node` is the copy from the last look. */
   outdated?: boolean;
-  /** Absent, with what follows from it, while the ConfigMap has never been read. */
+  /** While the ConfigMap has never been read, `config`, `expected` and `agents` are absent. */
   config?: Config;
   expected?: Expected;
   agents?: Agents;
@@ -56,7 +56,7 @@ export function decide(observed: Observed, now: number, failure?: Failure): Plan
   }
 }
 
-export function decideGate(gated: Gated, now: number, failure?: Failure): Plan<Reason> {
+function decideGate(gated: Gated, now: number, failure?: Failure): Plan<Reason> {
   const plan = judge(gated, now, failure);
   // Back-off grows to minutes, and a node that is due to open must not wait it out.
   const mayFail = isClosed(gated.node) && (failure !== undefined || gated.outdated);
@@ -106,11 +106,6 @@ const failedOnStatus = (failure?: Failure): boolean =>
 function allPresent({ agents }: Gated): string {
   const hasAgents = agents && [agents.daemonSets, agents.csiDrivers, agents.conditions].some(({ length }) => length);
   return hasAgents ? 'All that the node waited for is ready.' : 'Every expected mirror pod exists.';
-}
-
-/** When the node opens at the latest. There is no such time until it has been found held, or if it is to stay held. */
-export function releaseTime(since: number | undefined, config: Config | undefined): number | undefined {
-  return since === undefined || config?.onTimeout !== 'Release' ? undefined : since + config.timeoutSeconds * 1000;
 }
 
 /** The condition comes last: while it is `False` the node counts as gated, so a run that is cut short is repeated. */

@@ -13,7 +13,7 @@ export interface Hold {
   since?: number;
   /** When this process first found the node held. It stands in for `since` until that can be written. */
   foundAt: number;
-  /** The time of a `False` condition that has outlived its taint. It says nothing of a taint that comes back. */
+  /** The time of a `False` condition that stayed after its taint was lifted. A new taint must not count from it. */
   spentCondition?: string;
 }
 
@@ -35,7 +35,7 @@ export class Holds {
     return this.#waiting.has(name);
   }
 
-  /** The hold of a node that was just read. It changes nothing. */
+  /** The hold of a node that was just read. Only `remember` stores it. */
   of(node: Node): Hold {
     const known = this.last(node.metadata.name);
     const last = known?.node.metadata.uid === node.metadata.uid ? known : undefined;
@@ -56,7 +56,7 @@ export class Holds {
     this.#waiting.delete(name);
   }
 
-  /** A node that was to open and has changed since may well have opened, and then a taint that it has is a new one. */
+  /** Whether it is still the same hold. If the node was due to open and has changed since, its taint may be a new one. */
   #goesOn(last: Hold, { metadata }: Node): boolean {
     const unchanged = last.node.metadata.resourceVersion === metadata.resourceVersion;
     return last.since === undefined && (unchanged || this.isWaiting(metadata.name));

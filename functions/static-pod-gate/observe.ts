@@ -1,15 +1,27 @@
 import { CONFIG_MAP, NODE, type ConfigMap, type Node } from '../../shared/kube/kinds.js';
 import { ALL, type World } from '../../shared/sdk/contract.js';
-import { CONFIG_NAME, parseConfig, type Config } from './config.js';
-import { decideGate, releaseTime, type Gated, type Observed } from './decide.js';
-import { isGated } from './gate.js';
+import { CONFIG_NAME, parseConfig, releaseTime, type Config } from './config.js';
+import type { Gated, Observed } from './decide.js';
+import { holding, isClosed, isGated } from './gate.js';
 import { Holds, type Hold } from './holds.js';
 import { inspect } from './inspect.js';
-import { unreadable } from './obstacles.js';
+import { messageFor, steadyMessage, unreadable } from './obstacles.js';
 import { NodeReads } from './reads.js';
 
 /** With more waiting nodes than this, lists that they share cost less than reads of their own. */
 const FEW = 10;
+
+/** Whether the node is closed, lacks something, and still has time. */
+function isBlocked({ node, obstacles, config, since, foundAgoMs }: Gated): boolean {
+  const releaseAt = releaseTime(since ?? Date.now() - foundAgoMs, config) ?? Infinity;
+  return isClosed(node) && obstacles.length > 0 && Date.now() < releaseAt;
+}
+
+/** Whether the node's condition already names these obstacles. */
+function isRecorded({ node, obstacles }: Gated): boolean {
+  const stored = holding(node)?.message;
+  return steadyMessage(messageFor(obstacles), stored) === stored;
+}
 
 export class Observer {
   readonly #holds = new Holds();
@@ -30,8 +42,8 @@ export class Observer {
   }
 
   /**
-   * While many nodes wait, shared reads show cheaply that nothing has changed. They may be 2 s old, so they never
-   * decide a write: a node that seems to need one is left to `freshLook`.
+   * While many nodes wait, shared reads show cheaply that nothing has changed. They may be 2 s old, so a node for
+   * which they show anything new is read again by `freshLook`.
    */
   async #sharedLook(name: string, world: World): Promise<Gated | undefined> {
     const sharedBy = this.#holds.size;
@@ -42,7 +54,7 @@ export class Observer {
       .listedNode()
       .catch(() => undefined);
     const observed = node && (await this.#look(this.#holds.of(node), world, sharedBy));
-    return observed && !decideGate(observed, Date.now()).steps?.length ? observed : undefined;
+    return observed && isBlocked(observed) && isRecorded(observed) ? observed : undefined;
   }
 
   async #freshLook(name: string, world: World): Promise<Observed> {
@@ -53,11 +65,11 @@ export class Observer {
     }
     const hold = this.#holds.of(node);
     const observed = { ...(await this.#look(hold, world)), outdated };
-    this.#holds.remember(hold, !decideGate(observed, Date.now()).hold?.ends);
+    this.#holds.remember(hold, isBlocked(observed));
     return observed;
   }
 
-  /** Failing all else, goes by the node as it was last read. That is safe, as each write is conditional on its version. */
+  /** If both a get and a list fail, returns the last copy. That is safe: each write is conditional on its version. */
   async #readNode(name: string, world: World): Promise<{ node?: Node; outdated?: boolean }> {
     try {
       return { node: await world.get(NODE, name) };

@@ -9,7 +9,8 @@ import { sleep, until } from '../sandbox/wait.js';
 import { measure, round, type Benchmark } from './measure.js';
 
 const DRIVER = 'disk.example.com';
-const WAIT_MS = 20_000;
+/** A CSINode is read every 3 to 4 s. Over 30 such rounds, one more or less moves the rate by only 3%. */
+const WAIT_MS = 120_000;
 const PATIENT = { timeoutMs: 300_000, everyMs: 500 };
 
 /** Registers a gated node with its CSI driver, and returns its agent's pod, which is not Ready. */
@@ -67,8 +68,7 @@ export default {
     const perNode = (size: number) => rows[`${size} nodes`]['API calls/s/node'];
     const seen = JSON.stringify(rows, null, 2);
     assert.ok(perNode(100) < 1, `100 nodes cost 100 calls a second or more: ${seen}`);
-    // A CSINode is read every 3 to 4 s, so the rate moves by a third with how the looks fall.
-    assert.ok(perNode(1000) <= perNode(100) * 1.5, `the calls grow faster than the nodes: ${seen}`);
+    assert.ok(perNode(1000) <= perNode(100) * 1.1, `the calls grow faster than the nodes: ${seen}`);
     return rows;
   },
 } satisfies Benchmark;
