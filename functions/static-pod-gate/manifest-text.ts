@@ -1,4 +1,5 @@
 // Reads a static pod's manifest. The kubelet's YAML parser is more lenient than ours, above all about indentation.
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isRecord } from '../../shared/data/json.js';
 import { firstDocument, TooComplex } from '../../shared/kube/yaml-text.js';
 
@@ -14,7 +15,8 @@ const METADATA_FIELDS = [
 
 /** The first document; of a Pod that is not YAML 1.2, only what names it. Throws if not even that can be read. */
 export function readManifest(bytes: Buffer): unknown {
-  const text = decode(bytes).replace(/\r\n?/g, '\n').replace(BLANK_OR_COMMENT, '');
+  // Like the kubelet, this reads UTF-8, and UTF-16 that has a byte order mark.
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n').replace(BLANK_OR_COMMENT, '');
   try {
     return firstDocument(text);
   } catch (error) {
@@ -22,12 +24,6 @@ export function readManifest(bytes: Buffer): unknown {
     if (!head) throw error;
     return head;
   }
-}
-
-/** The kubelet also reads UTF-16 that has a byte order mark. The decoder drops the mark. */
-function decode(bytes: Buffer): string {
-  const mark = bytes.subarray(0, 2).toString('hex');
-  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
 }
 
 /** Parses the fields that name the pod one by one, so that no other field can hide them. */

@@ -1,5 +1,6 @@
 // Everything that the command prints passes through here, so that no text from a cluster can steer the terminal.
 import picocolors from 'picocolors';
+import wrap from 'word-wrap';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 export type Text = string | { text: string; style: Style };
@@ -59,9 +60,13 @@ export class Terminal {
       this.hanging([' '.repeat(lead.map(plain).join('').search(/\S/) + GAP.length)], body);
       return;
     }
-    wrap(plain(body), room).forEach((text, index) => {
-      this.line(...(index ? [' '.repeat(leadWidth)] : lead), restyled(body, text));
-    });
+    // Lines break only between words, so that names and commands can be copied.
+    const width = Math.max(1, Math.min(room, plain(body).length));
+    wrap(plain(body), { width, indent: '', trim: true })
+      .split('\n')
+      .forEach((text, index) => {
+        this.line(...(index ? [' '.repeat(leadWidth)] : lead), restyled(body, text));
+      });
   }
 
   /** Cells side by side. Those that do not fit go to the next line. */
@@ -95,20 +100,4 @@ export class Terminal {
     );
     this.stream.write(`${text}\n`);
   }
-}
-
-/** Breaks only between words, so that names and commands can be copied. */
-function wrap(text: string, width: number): string[] {
-  const [first = '', ...words] = text.split(' ');
-  const lines: string[] = [];
-  let line = first;
-  for (const word of words) {
-    if (line.length + 1 + word.length > width) {
-      lines.push(line);
-      line = word;
-    } else {
-      line += ` ${word}`;
-    }
-  }
-  return [...lines, line];
 }

@@ -101,10 +101,8 @@ function leadingJson(file: string, text: string): { documents: unknown[]; end: n
     try {
       documents.push(JSON.parse(text.slice(start, next)));
       opening.lastIndex = end = next;
-    } catch (error) {
-      const [, problem, position] = /^([^"]*) in JSON at position (\d+)/.exec((error as Error).message) ?? [];
-      const line = lineAt(text, start + (position ? Number(position) : faultIn(text.slice(start, next))));
-      const fault = new BrokenFile(file, `not valid JSON${problem ? `: ${problem}` : ''}`, line);
+    } catch {
+      const fault = new BrokenFile(file, 'not valid JSON', lineAt(text, start + faultIn(text.slice(start, next))));
       if (documents.length) throw fault;
       // It may be YAML in flow style, such as JSON with a comment or a trailing comma.
       return { documents, end, fault };
@@ -118,7 +116,7 @@ const endOfJson = (file: string, text: string, start: number): number =>
     if (depth > DEEPEST) throw new BrokenFile(file, `nested over ${DEEPEST} deep`, lineAt(text, index));
   });
 
-/** The offset of the first fault. V8 gives none for an unexpected token, or for a text that is cut short. */
+/** The offset of the first fault. JSON.parse has it only in the text of some of its errors. */
 function faultIn(json: string): number {
   let fault = json.length - 1;
   const onError = (_code: unknown, offset: number) => {
