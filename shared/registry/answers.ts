@@ -1,11 +1,11 @@
-// What a registry's status means, and keeping away from one that has asked us to wait.
+// Turns a registry's status into an error, and holds back requests to a registry that has asked us to wait.
 import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
 import { isSuccess, type Reply } from './http/exchange.js';
 import { NotFoundError, TransientError, RefusedError, ThrottledError, type ImageError } from './failure.js';
 import { parseBody } from './go-json.js';
 
-/** Docker Hub's window. A longer wait is a mistake, which must not last until the next restart. */
+/** Docker Hub's rate limit resets within six hours. A longer `Retry-After` is taken for a mistake, and cut to this. */
 const LONGEST_WAIT_MS = 6 * 3_600_000;
 
 const Errors = v.object({ errors: v.tuple([v.object({ code: v.pipe(v.string(), v.regex(/^[A-Z_]{1,32}$/)) })]) });
@@ -16,13 +16,13 @@ export function bodyOf(reply: Reply): Buffer {
   throw errorOf(reply);
 }
 
-export const mayPass = ({ status }: Reply): boolean => status === 408 || status === 429 || status >= 500;
+export const isTransient = ({ status }: Reply): boolean => status === 408 || status === 429 || status >= 500;
 
 export function errorOf(reply: Reply): ImageError {
   const { url, status, body } = reply;
   const code = parseBody(Errors, body)?.errors[0].code;
   const message = `${url.host} answered ${status}${code ? ` ${code}` : ''}`;
-  if (!mayPass(reply)) return status === 404 ? new NotFoundError(message) : new RefusedError(message);
+  if (!isTransient(reply)) return status === 404 ? new NotFoundError(message) : new RefusedError(message);
   const waitMs = retryAfterMs(reply);
   if (waitMs) return new ThrottledError(message, Date.now() + waitMs);
   return status === 429 ? new ThrottledError(message) : new TransientError(message);
@@ -45,7 +45,7 @@ export class Quotas {
     const spent = this.#spent.get(quota);
     if (spent && Date.now() < spent.notBefore) throw spent;
     const reply = await send();
-    const error = mayPass(reply) && errorOf(reply);
+    const error = isTransient(reply) && errorOf(reply);
     if (error instanceof ThrottledError && error.notBefore) this.#spent.set(quota, error);
     return reply;
   }

@@ -27,12 +27,12 @@ export interface Wanted {
 
 export class Attempts {
   readonly #client: RegistryClient;
-  readonly #admission: HostQueue;
+  readonly #queue: HostQueue;
   readonly #keys = new CacheKeys();
 
   constructor(settings: TransportSettings) {
     this.#client = new RegistryClient(settings);
-    this.#admission = new HostQueue(settings.requestMs ?? REQUEST_MS);
+    this.#queue = new HostQueue(settings.requestMs ?? REQUEST_MS);
   }
 
   async make(wanted: Wanted, ticket: Ticket): Promise<Support> {
@@ -43,7 +43,7 @@ export class Attempts {
       if (remainingMs() <= 0) break;
       try {
         if (route.barred) throw new ImageError(route.barred);
-        return await this.#admission.run(route.host, ticket, (turn) =>
+        return await this.#queue.run(route.host, ticket, (turn) =>
           this.#tryLogins({ route, rules: wanted.rules, turn, remainingMs }, wanted),
         );
       } catch (error) {
@@ -65,7 +65,7 @@ export class Attempts {
     }
     if (errors.some((error) => error instanceof NotFoundError || error instanceof ThrottledError))
       throw mostHopeful(errors);
-    // Also after stale logins: the image may be public, and a node need not have been given the same ones.
+    // Try anonymously even if every login was refused: the image may be public, and a node may have other logins.
     return this.#read(visit, wanted).catch((error: unknown) => {
       throw mostHopeful([error, ...errors]);
     });
@@ -83,7 +83,7 @@ export class Attempts {
     return this.#readDigest(session, wanted, tagged.digest, () => Promise.resolve(tagged.manifest));
   }
 
-  /** The body, which may be large, is let go before anything else is awaited. */
+  /** A method of its own, so that the body, which may be large, can be collected before the next request. */
   async #fetchTag(session: Session, { version, os }: Wanted): Promise<{ digest: string; manifest: Manifest }> {
     const body = await this.#client.fetch(session, 'manifests', version);
     return { digest: digestOf(body), manifest: parseManifest(body, os) };
@@ -102,7 +102,7 @@ export class Attempts {
     try {
       return await cached(key, CACHE_MS, load, CachedSupport);
     } catch (error) {
-      // The command wraps each failure of `load`, and only the cause tells whether another login may help.
+      // In the command, `cached` wraps the error of `load`. Unwrap it: its type tells whether another login may help.
       throw error instanceof UnreachableFromCli ? (error.cause ?? error) : error;
     }
   }

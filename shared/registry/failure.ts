@@ -27,6 +27,6 @@ export const notBefore = (error: unknown): number => (error instanceof Throttled
 
 /** Picks the error to report for several routes: the one that can be retried soonest, or else the last. */
 export function mostHopeful(errors: unknown[]): unknown {
-  const passing = errors.filter((error) => error instanceof TransientError);
-  return passing.sort((a, b) => notBefore(b) - notBefore(a)).at(-1) ?? errors.at(-1);
+  const transient = errors.filter((error) => error instanceof TransientError);
+  return transient.sort((a, b) => notBefore(b) - notBefore(a)).at(-1) ?? errors.at(-1);
 }

@@ -1,4 +1,4 @@
-// From an image's top manifest to what it runs on, with as few requests as will do: each may count against a quota.
+// Finds what an image runs on, starting from its top manifest. Each request may count against a quota, so it makes few.
 import { ARCHITECTURES } from '../kube/architectures.js';
 import { parseConfig, parseManifest, type Config, type Manifest } from './documents.js';
 import { ImageError, NotFoundError } from './failure.js';

@@ -16,7 +16,7 @@ interface Asker extends Partial<Omit<Inquiry, 'rules'>> {
 
 /** One process's inspector. */
 export function finding(settings: Partial<TransportSettings> = {}) {
-  const inspector = new Inspector({ allowLoopback: true, proxyFor: () => '', requestMs: 30_000, ...settings });
+  const inspector = new Inspector({ allowLoopback: true, proxyFor: () => undefined, requestMs: 30_000, ...settings });
   const world = new MemoryWorld();
   return (name: string, { fresh = false, logins = [], rules, ...inquiry }: Asker = {}): Promise<ImageResult> =>
     inspector.inspect(

@@ -1,4 +1,4 @@
-// From an image's name to its architectures: through the cache, the retry schedule, and an attempt that pods share.
+// Finds an image's architectures by its name. Pods that ask at once share the cache, one attempt and one retry schedule.
 import { LRUCache } from 'lru-cache';
 import { UnreachableFromCli, type World } from '../sdk/contract.js';
 import { Ticket } from './http/host-queue.js';
@@ -78,9 +78,9 @@ export class Inspector {
     const access = routes.map((route) => ({ ...route, logins: route.logins.map(({ id }) => id) }));
     const key = this.#keys.of(access, version, os, ttlMs);
 
-    const standing = this.#retries.standing(key, pod, Date.now());
-    const outcome = standing
-      ? { failure: standing }
+    const lastFailure = this.#retries.lastFailure(key, pod, Date.now());
+    const outcome = lastFailure
+      ? { failure: lastFailure }
       : await this.#record(key, this.#share(key, ttlMs, { routes, version, os, rules, cached }, inquiry));
     if (!('failure' in outcome)) return outcome;
     if (outcome.failure.retryAt) this.#retries.follow(key, pod);

@@ -4,11 +4,11 @@ import type { ImageResult, Image } from './inspector.js';
 export const MOST_IMAGES = 128;
 export const MOST_SECRETS = 64;
 
-/** The findings for a pod that is over a limit, if it is. Check before any secret is read. Names must be distinct. */
+/** The failure for a pod that is over a limit, or undefined. Call it with distinct names, before reading any secret. */
 export function refuseExcess(images: Image[], secrets: string[], now: number): ImageResult[] | undefined {
   const error = excess(images.length, MOST_IMAGES, 'images') ?? excess(secrets.length, MOST_SECRETS, 'pull secrets');
   if (!error) return undefined;
-  // They all fail for the one reason, so one finding tells it.
+  // Every image fails for the same reason, so report only the first.
   return images.slice(0, 1).map(({ name }) => ({ image: name, failure: { error, attempts: 1, at: now } }));
 }
 

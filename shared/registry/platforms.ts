@@ -56,7 +56,7 @@ export function forPodOs<T extends Platform>(platforms: T[]): T[] {
   return platforms.some(({ os }) => os === 'same') ? platforms.filter(({ os }) => os !== 'other') : platforms;
 }
 
-/** `listed` is all that the image names, and `present` the part that the registry is not known to lack. */
+/** `listed` is every platform that the image names. `present` leaves out those that the registry answered 404 for. */
 export function supportOf(present: Platform[], listed: Platform[]): Support {
   const cpus = new Set(present.flatMap(({ cpu }) => cpu ?? []));
   if (!cpus.size) return { architectures: [...ARCHITECTURES], anyCpu: true };

@@ -1,5 +1,5 @@
 // The pull side of the OCI distribution API: tags, manifests and blobs.
-import { bodyOf, errorOf, mayPass, Quotas } from './answers.js';
+import { bodyOf, errorOf, isTransient, Quotas } from './answers.js';
 import { hasDigest, INDEX_TYPES } from './documents.js';
 import { isSuccess, MIB } from './http/exchange.js';
 import { ImageError } from './failure.js';
@@ -31,8 +31,8 @@ export class RegistryClient {
   /** A tag's digest by HEAD, which Docker Hub does not count as a pull. Undefined if only a GET can tell. */
   async resolve(session: Session, tag: string): Promise<string | undefined> {
     const answer = await this.#ask(session, 'HEAD', 'manifests', tag);
-    // Any other refusal may be of the method alone. If it is not, the GET's body says why.
-    if (answer.status === 401 || (mayPass(answer) && answer.status !== NOT_IMPLEMENTED)) throw errorOf(answer);
+    // After any other error, fall back to GET: some registries refuse only HEAD, and a GET's body names the cause.
+    if (answer.status === 401 || (isTransient(answer) && answer.status !== NOT_IMPLEMENTED)) throw errorOf(answer);
     const digest = answer.headers['docker-content-digest'];
     return isSuccess(answer) && typeof digest === 'string' && isDigest(digest) ? digest : undefined;
   }

@@ -14,8 +14,11 @@ test('pauses for 0.5, 1, 2 and 4 s, and ends at the fifth failure', () => {
 test('during a pause the last failure stands, for every pod of that image', () => {
   const retries = new Retries();
   const failure = retries.failed('image', DOWN, 0);
-  expect(retries.standing('image', 'any', 499)).toBe(failure);
-  expect([retries.standing('image', 'any', 500), retries.standing('other', 'any', 0)]).toEqual([undefined, undefined]);
+  expect(retries.lastFailure('image', 'any', 499)).toBe(failure);
+  expect([retries.lastFailure('image', 'any', 500), retries.lastFailure('other', 'any', 0)]).toEqual([
+    undefined,
+    undefined,
+  ]);
 });
 
 test('the end binds the pods that waited, and no later one', () => {
@@ -23,8 +26,8 @@ test('the end binds the pods that waited, and no later one', () => {
   retries.failed('image', DOWN, 0);
   retries.follow('image', 'waiting');
   retries.failed('image', new RefusedError('gone'), 500);
-  expect(retries.standing('image', 'waiting', 501)).toEqual({ error: 'gone', attempts: 2, at: 500 });
-  expect(retries.standing('image', 'later', 501)).toBeUndefined();
+  expect(retries.lastFailure('image', 'waiting', 501)).toEqual({ error: 'gone', attempts: 2, at: 500 });
+  expect(retries.lastFailure('image', 'later', 501)).toBeUndefined();
 });
 
 test.each([
@@ -41,7 +44,7 @@ test.each([
 ])('%s', (_name, askedAt, attempts) => {
   const retries = new Retries();
   retries.failed('image', DOWN, 0);
-  retries.standing('image', 'any', askedAt);
+  retries.lastFailure('image', 'any', askedAt);
   expect(retries.failed('image', DOWN, 60_000).attempts).toBe(attempts);
 });
 

@@ -4,7 +4,7 @@ import { notBefore, TransientError } from './failure.js';
 const PAUSES_MS = [500, 1000, 2000, 4000];
 /** No pod is held for a longer `Retry-After`. */
 const LONGEST_PAUSE_MS = 30_000;
-/** A schedule that nobody asks after for this long is dropped, so that old failures do not use up a new pod's retries. */
+/** A schedule that no pod has used for this long is dropped, so that old failures do not use up a new pod's retries. */
 const ABANDONED_MS = 40_000;
 /** The safety net's bound on a pod's wait. */
 const LONGEST_HOLD_MS = 5 * 60_000;
@@ -13,7 +13,7 @@ export interface FailedInspection {
   error: string;
   attempts: number;
   at: number;
-  /** How long the pod has waited for its turns at registries that were answering. That time is not on its clock. */
+  /** How long the pod queued behind other pods for a healthy registry. This does not count towards its time limit. */
   queuedMs?: number;
   /** Absent if there is to be no further attempt. */
   retryAt?: number;
@@ -36,12 +36,12 @@ export class Retries {
   readonly #queuedMs = new LRUCache<string, number>({ max: 20_000, ttl: LONGEST_HOLD_MS });
 
   /** The last failure, to report instead of asking the registry again. Undefined if an attempt is due. */
-  standing(image: string, pod: string, now: number): FailedInspection | undefined {
+  lastFailure(image: string, pod: string, now: number): FailedInspection | undefined {
     const followed = this.#followed.get(`${image} ${pod}`)?.last;
     if (followed && followed.retryAt === undefined) return followed;
     const schedule = this.#running.get(image);
     if (!schedule) return undefined;
-    // Judged as an attempt is asked for, and not by a timer: the attempt may then wait long for its turn.
+    // Check the age here and not with a timer: a timer could drop the schedule while its attempt is still queued.
     if (now - schedule.touchedAt > ABANDONED_MS) this.#running.delete(image);
     schedule.touchedAt = now;
     return now < (schedule.last.retryAt ?? 0) ? schedule.last : undefined;
@@ -74,7 +74,7 @@ export class Retries {
     return this.#queuedMs.get(pod) ?? 0;
   }
 
-  /** A pod's images wait side by side, so the longest total stands. */
+  /** A pod's images queue at the same time, so keep the longest wait rather than the sum. */
   queued(pod: string, totalMs: number): void {
     if (totalMs > this.queuedMs(pod)) this.#queuedMs.set(pod, totalMs);
   }

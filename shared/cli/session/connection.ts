@@ -2,11 +2,11 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { proxyFromEnvironment } from '../../data/proxy.js';
 import { ApiClient, type Clusters } from '../../kube/client/api-client.js';
 import { loadKubeconfig, NoContext, ownAccount } from '../../kube/client/kubeconfig.js';
 import { ClusterReader } from '../../kube/client/reader.js';
 import type { Invocation, Options } from './invocation.js';
-import { proxyFromEnvironment } from './proxy.js';
 
 export interface Connection {
   clusters: Clusters;

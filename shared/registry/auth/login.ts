@@ -8,7 +8,7 @@ export interface Credentials {
 }
 
 export interface Login {
-  /** Stands for what the login opens: those with one id share cached results. It must outlast a token's renewal. */
+  /** Logins with the same id share cached results. The id must stay the same when a token is renewed. */
   id: string;
   /**
    * Called only once the registry has answered 401. Undefined means to go on anonymously. A `TransientError` is tried

@@ -8,7 +8,7 @@ import { fixedLogin, type Login } from './login.js';
 import { canonicalHost, cut, DOCKER_HUB, DOCKER_HUB_NAMES, type Repository } from '../reference.js';
 
 const LONGEST_KEY = 512;
-/** Of the keys that fit one repository, the longest count. A real secret has one or two. */
+/** How many of the keys that fit one repository are tried, longest first. A real secret has one or two. */
 const MOST_FITTING_KEYS = 8;
 
 const Text = v.optional(v.string(), '');
@@ -21,7 +21,7 @@ interface Entry {
   prefix: string;
   keyLength: number;
   fields: unknown;
-  /** Made when the key first fits, since a secret may have thousands that never do. Null if the fields hold none. */
+  /** Decoded when the key first fits a repository, as a secret may have thousands of keys. Null if it holds no login. */
   login?: Login | null;
 }
 

@@ -45,7 +45,7 @@ export class SignIn {
   async send(session: Session, request: Request): Promise<Answer> {
     let answer = await this.#sendToHost(session, request, (each) => this.transport.sendToRegistry(session, each));
     for (let hosts = 0; answer.status === 401 && answer.foreign && hosts < FOREIGN_CHALLENGES; hosts++) {
-      // The login is for the host that redirected us, and stays behind.
+      // The login belongs to the host that redirected us, so the other host is asked anonymously.
       const anonymous = { ...session, login: undefined };
       answer = await this.#sendToHost(anonymous, { ...request, url: answer.url }, (each) =>
         this.transport.send(anonymous, each),

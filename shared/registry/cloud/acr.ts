@@ -1,10 +1,9 @@
 // Azure Container Registry: the pod's federated token buys one from Entra ID, which the registry exchanges for its own.
-import { readFile } from 'node:fs/promises';
 import * as v from 'valibot';
 import type { Settings } from '../../sdk/settings.js';
 import { RefusedError } from '../failure.js';
 import { askForJson, type IdentityRequest, type Send } from './identity-client.js';
-import { injected, parseUrl, unreadableFile, type Provider } from './provider.js';
+import { injected, parseUrl, readTokenFile, type Provider } from './provider.js';
 
 /** Tells the registry that the password is a refresh token. */
 const TOKEN_USER = '00000000-0000-0000-0000-000000000000';
@@ -43,15 +42,6 @@ async function entraToken(tenant: string, env: Settings, send: Send): Promise<st
     client_assertion_type: 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer',
   });
   return (await askForJson(send, request, AccessToken)).access_token;
-}
-
-/** Read for each use: the kubelet replaces the token in it long before that expires. */
-async function readTokenFile(file: string): Promise<string> {
-  try {
-    return (await readFile(file, 'utf8')).trim();
-  } catch (error) {
-    throw unreadableFile(file, error as NodeJS.ErrnoException);
-  }
 }
 
 const formPost = (url: URL, fields: Record<string, string>): IdentityRequest => ({

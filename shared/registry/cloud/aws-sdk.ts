@@ -1,4 +1,3 @@
 // All that we use of the AWS SDK. The bundler makes this file dist/aws.cjs, so import it only with import().
 export { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
-export { fromHttp } from '@aws-sdk/credential-provider-http';
 export { fromTokenFile } from '@aws-sdk/credential-provider-web-identity';

@@ -1,9 +1,11 @@
+import dns from 'node:dns';
 import http from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { TransientError, RefusedError } from '../failure.js';
 import { listen } from '../registry.fixtures.js';
 import { send } from './identity-client.js';
 
+const LOOPBACK = { address: '127.0.0.1', family: 4 };
 const get = (url: string) => send({ method: 'GET', url: new URL(url), headers: {} });
 const serving = async (handle: http.RequestListener) => `http://${await listen(http.createServer(handle))}`;
 
@@ -26,10 +28,13 @@ test('sends HTTPS through the proxy, and plain HTTP never', async () => {
   for (const [name, value] of Object.entries({ http_proxy: address, https_proxy: address, no_proxy: 'other.test' })) {
     vi.stubEnv(name, value);
   }
-  const url = await serving((_, response) => response.end('direct'));
-  expect(String((await get(url)).body)).toBe('direct');
-  expect(await get(url.replace('http:', 'https:'))).toMatchObject({ status: 503 });
-  expect(tunnels).toEqual([new URL(url).host]);
+  // Loopback is never proxied, so the server gets a name, which resolves without asking anyone.
+  const { port } = new URL(await serving((_, response) => response.end('direct')));
+  const lookup = vi.spyOn(dns, 'lookup').mockImplementation((_name, _options, done) => done(null, [LOOPBACK]));
+  onTestFinished(() => lookup.mockRestore());
+  expect(String((await get(`http://identity.test:${port}`)).body)).toBe('direct');
+  expect(await get(`https://identity.test:${port}`)).toMatchObject({ status: 503 });
+  expect(tunnels).toEqual([`identity.test:${port}`]);
 });
 
 test.each<[string, http.RequestListener, typeof TransientError]>([

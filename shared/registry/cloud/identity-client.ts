@@ -4,11 +4,11 @@ import { HttpsProxyAgent } from 'https-proxy-agent';
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import { getProxyForUrl } from 'proxy-from-env';
 import * as v from 'valibot';
+import { proxyFromEnvironment } from '../../data/proxy.js';
 import { TransientError, RefusedError } from '../failure.js';
 
-export const REQUEST_MS = 10_000;
+const REQUEST_MS = 10_000;
 const MAX_BYTES = 2 ** 20;
 
 export interface IdentityRequest {
@@ -29,7 +29,7 @@ export const send: Send = async ({ method, url, headers, body }) => {
   const signal = AbortSignal.timeout(REQUEST_MS);
   const secure = url.protocol === 'https:';
   // Plain HTTP is for a metadata server on this node. A proxy would read the token, or answer with its own node's.
-  const proxy = secure && getProxyForUrl(url.href);
+  const proxy = secure && proxyFromEnvironment(url);
   try {
     const agent = proxy ? new HttpsProxyAgent(proxy, { signal }) : false;
     const request = (secure ? https : http).request(url, { method, headers, agent, signal });
@@ -40,7 +40,7 @@ export const send: Send = async ({ method, url, headers, body }) => {
   } catch (error) {
     if (error instanceof RefusedError) throw error;
     if (signal.aborted) throw new TransientError(`${url.host} timed out`);
-    // The code alone: a message may quote the proxy's URL with its password.
+    // Report only the code: the message may quote the proxy's URL with its password.
     const { code = 'connection failed' } = error as NodeJS.ErrnoException;
     throw new TransientError(`${url.host} cannot be reached: ${code}`);
   }

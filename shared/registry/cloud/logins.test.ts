@@ -1,7 +1,5 @@
-// Every cloud here is a stand-in: a function in place of the client, so that no default address is dialled, or a
-// server on loopback.
+// Every cloud here is a stand-in: a function in place of the client, so that no address is dialled.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import http from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -9,7 +7,7 @@ import { Settings } from '../../sdk/settings.js';
 import { TransientError, RefusedError } from '../failure.js';
 import { inspecting } from '../inspector.fixtures.js';
 import { parseReference } from '../reference.js';
-import { listen, TestRegistry } from '../registry.fixtures.js';
+import { TestRegistry } from '../registry.fixtures.js';
 import { base64 } from '../logins.fixtures.js';
 import type { IdentityRequest } from './identity-client.js';
 import { cloudLogins } from './logins.js';
@@ -25,8 +23,8 @@ function cloud(env: Record<string, string>, answer: (request: IdentityRequest) =
     requests.push(request);
     const given = answer(request);
     if (typeof given === 'number') return { status: given, body: Buffer.from('a secret in a body') };
-    const { status = 200 } = given as { status?: number };
-    return { status, body: Buffer.from(typeof given === 'string' ? given : JSON.stringify(given)) };
+    const { status = 200, body = given } = given as { status?: number; body?: Answer };
+    return { status, body: Buffer.from(typeof body === 'string' ? body : JSON.stringify(body)) };
   });
   const loginsFor = (image: string) => source(parseReference(image));
   return { source, requests, loginsFor, obtain: (image: string) => loginsFor(image)[0].obtain() };
@@ -171,6 +169,10 @@ describe('Amazon', { timeout: 60_000 }, () => {
     (inner, name) => element(name, inner),
     fields.join(''),
   );
+  const stsError = (code: string) => ({
+    status: 400,
+    body: element('ErrorResponse', element('Error', element('Code', code) + element('Message', 'not Throttling'))),
+  });
   const authorized = {
     authorizationData: [{ authorizationToken: base64('AWS:pass:word'), expiresAt: Date.now() / 1000 + 3600 }],
   };
@@ -181,9 +183,9 @@ describe('Amazon', { timeout: 60_000 }, () => {
     AWS_ROLE_ARN: 'arn:aws:iam::123456789012:role/reader',
     AWS_WEB_IDENTITY_TOKEN_FILE: tokenFile('identity'),
   });
-  const byAgent = async (handle: http.RequestListener) => ({
+  const byAgent = (url = 'http://127.0.0.1:1/v1/credentials') => ({
     REGISTRY_CLOUD_LOGINS: `${ECR}=ecr`,
-    AWS_CONTAINER_CREDENTIALS_FULL_URI: `http://${await listen(http.createServer(handle))}/v1/credentials`,
+    AWS_CONTAINER_CREDENTIALS_FULL_URI: url,
     AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: tokenFile('identity'),
   });
 
@@ -204,17 +206,18 @@ describe('Amazon', { timeout: 60_000 }, () => {
   });
 
   test('Pod Identity signs with what its agent gives', async () => {
-    const env = await byAgent(({ headers }, response) =>
-      response.end(JSON.stringify({ ...keys, Token: headers.authorization })),
+    const { obtain, requests } = cloud(byAgent(), ({ method, headers }) =>
+      method === 'GET' ? { ...keys, Token: headers.authorization } : authorized,
     );
-    const { obtain, requests } = cloud(env, aws);
     expect(await obtain(`${ECR}/app`)).toMatchObject({ username: 'AWS' });
-    expect(requests).toMatchObject([{ headers: { 'x-amz-security-token': 'identity' } }]);
+    expect(requests).toMatchObject([{}, { headers: { 'x-amz-security-token': 'identity' } }]);
   });
 
   test.each<[Answer, typeof TransientError, string]>([
     [500, TransientError, 'answered 500'],
-    [{ status: 400, __type: 'ThrottlingException' }, TransientError, 'answered ThrottlingException'],
+    [stsError('Throttling'), TransientError, 'answered Throttling'],
+    [stsError('IDPCommunicationError'), TransientError, 'answered IDPCommunicationErrorException'],
+    [stsError('AccessDenied'), RefusedError, 'answered 400'],
     [400, RefusedError, 'answered 400'],
   ])('the answer %j is not tried again by the SDK', async (answer, type, words) => {
     const { obtain, requests } = cloud(byRole(), () => answer);
@@ -223,15 +226,28 @@ describe('Amazon', { timeout: 60_000 }, () => {
     expect(requests).toHaveLength(1);
   });
 
-  test.each<[string, http.RequestListener, typeof TransientError, RegExp]>([
-    ['fails', (_, response) => response.writeHead(503).end('secret'), TransientError, /agent answered 503$/],
-    ['refuses', (_, response) => response.writeHead(403).end('secret'), RefusedError, /agent answered 403$/],
-    ['hangs up', (request) => request.socket.destroy(), TransientError, /agent cannot be reached: [\w ]+$/],
-    ['sends no JSON', (_, response) => response.end('secret'), RefusedError, /SDK failed with SyntaxError$/],
-  ])('an agent that %s', async (_name, handle, type, words) => {
-    const failure = cloud(await byAgent(handle)).obtain(`${ECR}/app`);
-    await expect(failure).rejects.toBeInstanceOf(type);
-    await expect(failure).rejects.toThrow(words);
+  test('ECR may throttle', async () => {
+    const throttled = { status: 400, __type: 'ThrottlingException' };
+    const { obtain } = cloud(byRole(), ({ url }) => (url.host.startsWith('sts') ? assumed : throttled));
+    const error = new TransientError(
+      'the ecr login failed: api.ecr.eu-west-1.amazonaws.com answered ThrottlingException',
+    );
+    await expect(obtain(`${ECR}/app`)).rejects.toStrictEqual(error);
+  });
+
+  test.each<[Answer, typeof TransientError, string]>([
+    [503, TransientError, 'answered 503'],
+    [403, RefusedError, 'answered 403'],
+    ['a secret in a body', RefusedError, 'sent no token'],
+  ])('an agent that answers %j', async (answer, type, words) => {
+    const failure = cloud(byAgent(), () => answer).obtain(`${ECR}/app`);
+    await expect(failure).rejects.toStrictEqual(new type(`the ecr login failed: 127.0.0.1:1 ${words}`));
+  });
+
+  test("the pod's token does not leave the node over plain HTTP", async () => {
+    const { obtain, requests } = cloud(byAgent('http://agent.test/v1/credentials'));
+    await expect(obtain(`${ECR}/app`)).rejects.toThrow('is neither an HTTPS URL nor on this node');
+    expect(requests).toEqual([]);
   });
 
   test.each([

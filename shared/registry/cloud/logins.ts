@@ -38,7 +38,7 @@ export function cloudLogins(settings: Settings, client: Send = send): LoginSourc
   };
 }
 
-/** On the pod, the bare error would read as the registry's own. */
+/** Names the provider in the error. Without that, a reader of the pod would blame the registry. */
 const blame =
   (provider: string) =>
   (error: unknown): never => {

@@ -1,4 +1,5 @@
 // What each cloud implements.
+import { readFile } from 'node:fs/promises';
 import type { Settings } from '../../sdk/settings.js';
 import { RefusedError } from '../failure.js';
 import type { Credentials } from '../auth/logins.js';
@@ -14,7 +15,7 @@ export interface CloudLogin {
   mint(): Promise<Grant>;
 }
 
-/** It does no I/O, and leaves a missing variable for `mint` to report: the cloud injects them only into the pod. */
+/** A provider does no I/O. A missing variable is reported by `mint`, because the cloud sets it only inside the pod. */
 export type Provider = (registryHost: string, env: Settings, send: Send) => CloudLogin;
 
 export function injected(env: Settings, name: string): string {
@@ -26,6 +27,15 @@ export function injected(env: Settings, name: string): string {
 export function parseUrl(text: string, variable: string): URL {
   if (!URL.canParse(text)) throw new RefusedError(`${variable} is not a valid address`);
   return new URL(text);
+}
+
+/** Read for each use: the kubelet replaces the token in it long before that expires. */
+export async function readTokenFile(file: string): Promise<string> {
+  try {
+    return (await readFile(file, 'utf8')).trim();
+  } catch (error) {
+    throw unreadableFile(file, error as NodeJS.ErrnoException);
+  }
 }
 
 export const unreadableFile = (file: string, { code = 'unknown error' }: NodeJS.ErrnoException): Error =>

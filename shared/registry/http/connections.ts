@@ -6,7 +6,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { checkServerIdentity, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
-import { getProxyForUrl } from 'proxy-from-env';
+import { proxyFromEnvironment } from '../../data/proxy.js';
 import { addressFault, guardedLookup } from './addresses.js';
 import { ImageError } from '../failure.js';
 
@@ -17,8 +17,8 @@ export interface NetworkSettings {
   allowLoopback: boolean;
   /** The file that `NODE_EXTRA_CA_CERTS` names. */
   extraCaFile?: string;
-  /** By default from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. Empty means none. */
-  proxyFor?: (url: string) => string;
+  /** By default from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
+  proxyFor?: (url: URL) => string | undefined;
 }
 
 export interface Trust {
@@ -42,14 +42,14 @@ export class Connections {
 
   /** Throws if the URL names an address that is out of bounds. Any login in the URL is left out. */
   optionsFor(url: URL, trust: Trust): https.RequestOptions {
-    const { allowLoopback, proxyFor = getProxyForUrl } = this.settings;
+    const { allowLoopback, proxyFor = proxyFromEnvironment } = this.settings;
     const host = url.hostname.replace(/^\[|\]$/g, '');
     // Check here too: the guarded DNS lookup never runs for an IP address, nor for any host behind a proxy.
     const address = /(^|\.)localhost\.?$/.test(host) ? '127.0.0.1' : host;
     const fault = isIP(address) ? addressFault(address, allowLoopback) : undefined;
     if (fault) throw new ImageError(`${url.host} is ${fault}`);
 
-    const proxy = proxyFor(url.href);
+    const proxy = proxyFor(url);
     const options: https.RequestOptions = {
       ...this.#pool(url.protocol, proxy, trust),
       protocol: url.protocol,
@@ -64,7 +64,7 @@ export class Connections {
     return options;
   }
 
-  #pool(protocol: string, proxy: string, trust: Trust): Pool {
+  #pool(protocol: string, proxy: string | undefined, trust: Trust): Pool {
     const id = JSON.stringify([protocol, proxy, trust]);
     const pool = this.#pools.get(id) ?? {
       agent: proxy

@@ -5,7 +5,7 @@ import { gunzipSync, inflateRawSync } from 'node:zlib';
 import { ImageError, TransientError } from '../failure.js';
 
 export const MIB = 2 ** 20;
-/** A body is read this far without a reservation. Its socket buffers as much in any case. */
+/** This much of a body is read without reserving memory, since the socket would buffer it anyway. */
 const SMALL_BODY = 64 * 1024;
 const DECODERS = new Map([
   ['gzip', gunzipSync],

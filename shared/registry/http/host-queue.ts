@@ -1,15 +1,15 @@
-// Whole inspections are admitted to each registry host, in turn by tenant. Were single requests queued instead, a
-// rollout's images would all start, and all run out of time.
+// Limits the inspections that run against each registry host, and lets tenants take turns. The queue holds whole
+// inspections: if it held single requests, all of a rollout's images would start, and all would run out of time.
 import { setMaxListeners } from 'node:events';
 import { FairShare } from '../../data/fair-share.js';
 import { TransientError } from '../failure.js';
 
-/** A tenant alone gets half of them. An inspection makes one request at a time. */
+/** One tenant may use at most half of these. An inspection makes one request at a time. */
 const INSPECTIONS_PER_HOST = 32;
 
 /** An inspection's place in line, which all the pods that need it share. */
 export class Ticket {
-  /** It waits in the queue of each, so that a quiet tenant is not held by a busy one that asked first. */
+  /** The ticket waits in the queue of each tenant, so that a quiet tenant is not held by a busy one that asked first. */
   readonly tenants = new Set<string>();
   onJoin?: (tenant: string) => void;
   #queuedMs = 0;
@@ -31,7 +31,7 @@ export class Ticket {
     return performance.now() - this.queuedMs();
   }
 
-  /** Stops the clock while `waiting`. If that fails, its last `chargedMs` count after all. */
+  /** Stops the clock until `waiting` settles. If it rejects, the last `chargedMs` of the wait are counted as spent. */
   async offTheClock<T>(waiting: Promise<T>, chargedMs = 0): Promise<T> {
     const before = this.#queuedMs;
     this.#queuedSince = performance.now();
@@ -48,13 +48,13 @@ export class Ticket {
   }
 }
 
-/** What an admitted inspection has of its host. */
+/** What an inspection is handed when its turn at a host comes. */
 export interface Turn {
   /** Whose turn it is. */
   tenant: string;
   /** Tells those who wait that the host is alive. */
   answered(): void;
-  /** For a wait that is our doing. It counts neither against the inspection's time nor as the host's silence. */
+  /** Wraps a wait that Sluice causes, such as for memory. It uses none of the inspection's time, and is no host's silence. */
   offTheClock<T>(waiting: Promise<T>): Promise<T>;
 }
 
@@ -73,7 +73,7 @@ class Host {
   readonly #waiting = new Set<(error: Error) => void>();
 
   constructor(name: string, silenceMs: number) {
-    // Those who wait share the timeout. Each taking its own, a dead host would hold a rollout for many minutes.
+    // A silent host fails its whole queue at once. With a timeout each, a dead host would hold a rollout for minutes.
     this.silence = setInterval(() => {
       if (this.paused) return;
       for (const fail of this.#waiting) fail(new TransientError(`${name} timed out`));

@@ -172,7 +172,7 @@ describe('trust', () => {
   });
 });
 
-test('HTTPS_PROXY gets one kept tunnel, with the certificate still checked, unless NO_PROXY names the host', async () => {
+test('a proxy gets one kept tunnel, with the certificate still checked, and none for loopback from HTTPS_PROXY', async () => {
   const registry = await TestRegistry.start();
   const tunnels: unknown[] = [];
   const proxy = http.createServer().on('connect', ({ url }, client: net.Socket) => {
@@ -182,12 +182,12 @@ test('HTTPS_PROXY gets one kept tunnel, with the certificate still checked, unle
     client.write('HTTP/1.1 200 OK\r\n\r\n');
     client.pipe(upstream).pipe(client);
   });
-  onTestFinished(() => void vi.unstubAllEnvs());
-  vi.stubEnv('https_proxy', `http://${await listen(proxy)}`).stubEnv('no_proxy', 'other.invalid');
-  const inspect = (rules = {}) => inspecting({ proxyFor: undefined })(registry.image, { rules });
+  const address = `http://${await listen(proxy)}`;
+  const inspect = (rules = {}) => inspecting({ proxyFor: () => address })(registry.image, { rules });
 
   expect([await inspect(), tunnels]).toEqual([BOTH, [registry.host]]);
   expect(await inspect({ authorities: new Map() })).toMatch(/^final: .* no trusted TLS certificate/);
-  vi.stubEnv('no_proxy', '127.0.0.1');
-  expect([await inspect(), tunnels.length]).toEqual([BOTH, 2]);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('HTTPS_PROXY', address).stubEnv('NO_PROXY', 'other.invalid');
+  expect([await inspecting({ proxyFor: undefined })(registry.image), tunnels.length]).toEqual([BOTH, 2]);
 });

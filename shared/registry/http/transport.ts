@@ -13,7 +13,7 @@ export const REQUEST_MS = 15_000;
 const REDIRECTS = 10;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 const BYTES_IN_FLIGHT = 96 * MIB;
-/** Bodies that one tenant's registry never finishes must leave room for the others. */
+/** So that a tenant whose registry never finishes its answers cannot take all of the memory. */
 const BYTES_PER_TENANT = 24 * MIB;
 const TLS_FAULT = /CERT|SIGNATURE|ISSUER|INVALID_(CA|PURPOSE)|PATH_LENGTH|^ERR_(TLS|SSL)_|^EPROTO$/;
 
@@ -82,7 +82,7 @@ export class Transport {
       });
       // A form holds a password, so it is never sent on.
       if (!REDIRECT_STATUSES.includes(reply.status) || request.form) {
-        // A challenge is no sign of life: behind it may be a realm that never answers.
+        // A 401 does not show that the registry is healthy: its token service may still never answer.
         if (isSuccess(reply) || reply.status > 401) visit.turn.answered();
         return { ...reply, foreign };
       }
@@ -136,7 +136,7 @@ function redirectTarget(from: URL, location: string | undefined): URL {
   return to;
 }
 
-/** Gives the code alone: a message may quote a certificate, or the proxy's URL with its password. */
+/** Reports only the error's code: its message may quote a certificate, or the proxy's URL with its password. */
 function networkError(host: string, error: unknown): ImageError {
   const { code = 'connection failed' } = error as NodeJS.ErrnoException;
   if (!TLS_FAULT.test(code)) return new TransientError(`${host} cannot be reached: ${code}`);

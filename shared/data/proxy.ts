@@ -1,11 +1,11 @@
-// HTTPS_PROXY, HTTP_PROXY and NO_PROXY as kubectl reads them. Node's libraries know neither CIDR ranges nor that a
-// domain covers its subdomains, and a cluster's NO_PROXY relies on both.
+// HTTPS_PROXY, HTTP_PROXY and NO_PROXY as Go reads them, and so as kubectl and the nodes do. Node's libraries know
+// neither CIDR ranges nor that a domain covers its subdomains, and a cluster's NO_PROXY relies on both.
 import { BlockList, isIP } from 'node:net';
-import type { Environment } from '../output/terminal.js';
 
 const NEVER_PROXIED = ['localhost', '127.0.0.0/8', '::1'];
 
-export function proxyFromEnvironment(server: URL, env: Environment): string | undefined {
+/** The URL of the proxy for this server, or undefined to connect directly. */
+export function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv = process.env): string | undefined {
   const variable = (name: string) => env[name] || env[name.toLowerCase()] || '';
   const secure = server.protocol === 'https:';
   const proxy = variable(secure ? 'HTTPS_PROXY' : 'HTTP_PROXY');
