@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import type { MachineConfig } from '../../shared/kube/pools.js';
-import { decodeContents } from './ignition.js';
+import { decodeContents } from '../../shared/kube/ignition.js';
 import { staticPodsOf } from './manifests.js';
 
 const PATH = '/etc/kubernetes/manifests/proxy.yaml';

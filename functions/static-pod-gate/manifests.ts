@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import type { MachineConfig } from '../../shared/kube/pools.js';
 import { isEntry } from './config.js';
-import { decodeContents } from './ignition.js';
+import { decodeContents } from '../../shared/kube/ignition.js';
 import { readManifest } from './manifest-text.js';
 
 /** The kubelet reads no subdirectory and no hidden file, but any extension. */

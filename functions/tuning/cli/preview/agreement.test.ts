@@ -11,7 +11,7 @@ import type { Json } from '../../../../test/sandbox/cluster.js';
 import { NAMESPACE, Rig, SETTLE_MS } from '../../rig.fixtures.js';
 import { PERFORMANCE_PROFILE, PROFILE } from '../../tuneds/kinds.js';
 import { KUBELET_CONFIG } from '../../tuneds/profile-objects.js';
-import { rebootPreview } from './index.js';
+import { comparePools } from './index.js';
 
 const POOLS = ['edge', 'radio'];
 const PROCESSORS = { 'amd-x86': 'amd64', 'intel-x86': 'amd64', 'arm-aarch64': 'arm64' };
@@ -109,7 +109,7 @@ async function previewThenApply(processor: Processor, before: Json, after: Json)
   const list: World['list'] = async (kind, options) =>
     kind.kind === PERFORMANCE_PROFILE.kind ? ([target] as never) : rig.list(kind, options);
   const settings = new Settings({ RELEASE_VERSION: '4.22.0', WATCH_NAMESPACE: NAMESPACE });
-  const { pools, faults } = await rebootPreview.compare(
+  const { pools, faults } = await comparePools(
     { world: rig, settings },
     { world: overriding(rig, { list }), settings },
     [{ kind: PERFORMANCE_PROFILE, target }],

@@ -1,14 +1,6 @@
-// What `sluice preview` asks of the tuning functions. Only the command loads it, so it costs the server's start nothing.
-import type { Kind } from '../../../../shared/kube/objects.js';
-import type { Subject, World } from '../../../../shared/sdk/contract.js';
+// What a preview compares, and what it finds for each pool.
+import type { World } from '../../../../shared/sdk/contract.js';
 import type { Settings } from '../../../../shared/sdk/settings.js';
-
-export interface RebootPreview {
-  /** The kinds whose edits it answers for. */
-  kinds: Kind[];
-  /** Writes nothing, and reads neither Redis nor the nodes' reports. */
-  compare(before: Side, after: Side, edits: Subject[]): Promise<Comparison>;
-}
 
 /** The cluster without the edits, or with them. */
 export interface Side {

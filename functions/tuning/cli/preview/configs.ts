@@ -1,7 +1,7 @@
 // The MachineConfigs of a pool, and the objects that the machine-config operator turns into more of them.
-import { unescape } from 'node:querystring';
 import { isRecord } from '../../../../shared/data/json.js';
 import { sameJson } from '../../../../shared/data/merge-patch.js';
+import { decodeContents } from '../../../../shared/kube/ignition.js';
 import { controllerOf, sameKind, type Kind, type KubeObject } from '../../../../shared/kube/objects.js';
 import { MACHINE_CONFIG, MACHINE_CONFIG_API, poolSelects, type Pool } from '../../../../shared/kube/pools.js';
 import type { LabelSelector } from '../../../../shared/kube/selectors.js';
@@ -106,11 +106,11 @@ function readable(value: unknown): unknown {
   return named.length > 0 && new Map(named).size === value.length ? Object.fromEntries(named) : value.map(readable);
 }
 
+/** What is no data URL, or not UTF-8, stays as it is. */
 function decoded(source: string): string {
-  const [head] = /^data:[^,]*,/.exec(source) ?? [];
-  if (!head) return source;
-  const payload = unescape(source.slice(head.length));
-  const text = head.endsWith(';base64,') ? Buffer.from(payload, 'base64').toString() : payload;
-  // What is not UTF-8, such as a compressed file, stays as it is.
-  return text.includes('\uFFFD') ? source : text;
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(decodeContents({ source }));
+  } catch {
+    return source;
+  }
 }

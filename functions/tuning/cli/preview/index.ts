@@ -5,7 +5,7 @@ import { sameJson } from '../../../../shared/data/merge-patch.js';
 import type { Kind, KubeObject } from '../../../../shared/kube/objects.js';
 import { MACHINE_CONFIG, POOL, type Pool } from '../../../../shared/kube/pools.js';
 import type { Subject } from '../../../../shared/sdk/contract.js';
-import type { PoolOutcome, RebootPreview, Side } from './comparison.js';
+import type { Comparison, PoolOutcome, Side } from './comparison.js';
 import { INFRASTRUCTURE } from '../../performance-profile/observe.js';
 import { PERFORMANCE_PROFILE, TUNED } from '../../tuneds/kinds.js';
 import { KUBELET_CONFIG } from '../../tuneds/profile-objects.js';
@@ -31,39 +31,39 @@ interface Tuning {
   sources: Map<string, Source>;
 }
 
-export const rebootPreview: RebootPreview = {
-  kinds: [
-    PERFORMANCE_PROFILE,
-    TUNED,
-    MACHINE_CONFIG,
-    KUBELET_CONFIG,
-    RUNTIME_CONFIG,
-    POOL,
-    INFRASTRUCTURE,
-    CLUSTER_VERSION,
-  ],
+/** The kinds whose edits can reboot a pool. */
+export const POOL_KINDS = [
+  PERFORMANCE_PROFILE,
+  TUNED,
+  MACHINE_CONFIG,
+  KUBELET_CONFIG,
+  RUNTIME_CONFIG,
+  POOL,
+  INFRASTRUCTURE,
+  CLUSTER_VERSION,
+];
 
-  async compare(without, withEdits, edits) {
-    if (withEdits.settings.hosted) throw new Error("preview knows MachineConfigPools, and not HyperShift's NodePools");
-    const unreadable = unreadableTuneds(edits);
-    if (unreadable.length > 0) return { pools: [], faults: unreadable, notes: [] };
+/** Writes nothing, and reads neither Redis nor the nodes' reports. */
+export async function comparePools(without: Side, withEdits: Side, edits: Subject[]): Promise<Comparison> {
+  if (withEdits.settings.hosted) throw new Error("preview knows MachineConfigPools, and not HyperShift's NodePools");
+  const unreadable = unreadableTuneds(edits);
+  if (unreadable.length > 0) return { pools: [], faults: unreadable, notes: [] };
 
-    const notes = new Set<string>();
-    const before = await tuningOf(without, edits, notes);
-    const after = await tuningOf(withEdits, edits, notes, before);
-    const faults = faultsOf(before.outcome, after.outcome, edits);
-    const pools = after.outcome.tuning.pools.flatMap((name) => {
-      try {
-        return comparePool(before, after, name, notes);
-      } catch (error) {
-        if (!(error instanceof TunedTextError)) throw error;
-        faults.push(`Pool ${name} cannot be judged, as a TuneD profile of its nodes cannot be read: ${error.message}`);
-        return [];
-      }
-    });
-    return { pools, faults, notes: [...notes, ...notesOn(before.outcome, after.outcome, edits)] };
-  },
-};
+  const notes = new Set<string>();
+  const before = await tuningOf(without, edits, notes);
+  const after = await tuningOf(withEdits, edits, notes, before);
+  const faults = faultsOf(before.outcome, after.outcome, edits);
+  const pools = after.outcome.tuning.pools.flatMap((name) => {
+    try {
+      return comparePool(before, after, name, notes);
+    } catch (error) {
+      if (!(error instanceof TunedTextError)) throw error;
+      faults.push(`Pool ${name} cannot be judged, as a TuneD profile of its nodes cannot be read: ${error.message}`);
+      return [];
+    }
+  });
+  return { pools, faults, notes: [...notes, ...notesOn(before.outcome, after.outcome, edits)] };
+}
 
 async function tuningOf(side: Side, edits: Subject[], notes: Set<string>, earlier?: Tuning): Promise<Tuning> {
   const release =

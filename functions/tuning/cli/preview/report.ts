@@ -1,17 +1,15 @@
 // A preview, for a terminal, a script or a pull request.
 import type { Difference, PoolOutcome } from './comparison.js';
-import { writesOf } from '../../../../shared/sdk/plans.js';
-import { changedLines, changesOf, withheldOf } from '../../../../shared/cli/output/changes.js';
-import { code, fenced, table, text } from '../../../../shared/cli/output/markdown.js';
-import { printChange, subjectOf } from '../../../../shared/cli/output/plans.js';
+import { changedLines } from '../../../../shared/cli/output/changes.js';
+import { code, table, text } from '../../../../shared/cli/output/markdown.js';
+import { printChange } from '../../../../shared/cli/output/plans.js';
 import { styled, type Terminal, type Text } from '../../../../shared/cli/output/terminal.js';
 import { count } from '../../../../shared/cli/output/wording.js';
 import { plansJson, printDecisions } from '../../../../shared/cli/plan/command.js';
+import { diffBlocks, planBlocks, planVerdict } from '../../../../shared/cli/preview/plans.js';
 import type { Invocation } from '../../../../shared/cli/session/invocation.js';
 import type { FunctionPlan } from '../../../../shared/cli/session/survey.js';
 
-/** GitHub takes 65,536 characters for a comment. */
-const MARKDOWN_LINES = 60;
 const RANK = { yes: 0, maybe: 1, no: 2 };
 
 export interface Preview {
@@ -48,11 +46,6 @@ function extentOf({ reboots, nodes, atATime, paused }: PoolOutcome): string {
 
 const MAYBE =
   'All that differs is what only the node can expand. If that comes to the same arguments, it does not reboot.';
-
-function planVerdict(plans: FunctionPlan[]): string {
-  const writes = plans.flatMap(({ plan }) => [...writesOf(plan), ...(plan.withheld ?? [])]).length;
-  return `The change leads to ${writes ? count(writes, 'write') : 'no writes'} now.`;
-}
 
 export function printText({ out, remarks }: Invocation, { pools, plans }: Preview, full = false): void {
   const width = Math.max(0, ...(pools ?? []).map(({ name }) => name.length));
@@ -104,16 +97,4 @@ function poolBlocks({ name, reboots, because, atRunTime }: PoolOutcome): string[
     ...(reboots === 'maybe' ? [[MAYBE]] : []),
     ...atRunTime.flatMap((each) => diffBlocks(`At run time, with no reboot: ${code(each.object)}`, diffOf(each))),
   ];
-}
-
-const planBlocks = ({ fn, plan }: FunctionPlan): string[][] => [
-  [`### ${code(subjectOf(plan))}`],
-  [`${code(plan.reason)} from ${fn}: ${text(plan.message)}`],
-  ...changesOf(plan).flatMap(({ write, diff }) => diffBlocks(code(write), diff)),
-  ...withheldOf(plan).flatMap(({ write, diff }) => diffBlocks(`${code(write)} (waiting)`, diff)),
-];
-
-function diffBlocks(title: string, diff: string[]): string[][] {
-  const cut = diff.length - MARKDOWN_LINES;
-  return [[title], fenced(cut > 0 ? [...diff.slice(0, MARKDOWN_LINES), `… ${count(cut, 'more line')}`] : diff, 'diff')];
 }
