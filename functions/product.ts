@@ -3,6 +3,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { doctorCommand } from '../shared/cli/doctor/command.js';
 import { addExplain } from '../shared/cli/explain/command.js';
 import { addGate } from '../shared/cli/gate/command.js';
+import { addManifests } from '../shared/cli/manifests/command.js';
 import { addPlan } from '../shared/cli/plan/command.js';
 import type { Program } from '../shared/cli/program.js';
 import { addRelease } from '../shared/cli/release/command.js';
@@ -21,6 +22,7 @@ import { addPreview } from './tuning/cli/preview/command.js';
 export const product: Program = {
   version: manifest.version,
   functions,
+  outside: [],
   commands: [
     addArch,
     addStatus,
@@ -32,6 +34,7 @@ export const product: Program = {
     addSend,
     addServe,
     addGate,
+    addManifests,
   ],
   reviews: [placementReview],
   facts: {

@@ -5,7 +5,10 @@ import type { Review } from './review.js';
 /** What functions/product.ts hands to the command, which imports no function. */
 export interface Product {
   version: string;
+  /** The built-in functions, and then the outside ones. */
   functions: FunctionDefinition[];
+  /** The functions that an author handed to `main`. */
+  outside: FunctionDefinition[];
   reviews: Review[];
   /** By the function's name. */
   facts: Record<string, DoctorFacts>;

@@ -3,8 +3,6 @@ import type { V1PodSpec } from '@kubernetes/client-node';
 import type { Condition } from './conditions.js';
 import type { Kind, KubeObject } from './objects.js';
 
-export const SERVICE_NAME = 'sluice';
-
 export interface KnativeService extends KubeObject {
   spec?: { template?: { spec?: Partial<V1PodSpec> } };
   status?: {

@@ -1,3 +1,4 @@
+import { Document, isScalar, visit } from 'yaml';
 import { groupBy } from '../data/group-by.js';
 import type { Metadata } from '../kube/objects.js';
 
@@ -13,3 +14,16 @@ export type Group<T> = [T, ...T[]];
 /** The items that share a key, in order of first appearance. */
 export const groupsOf = <T>(items: T[], keyOf: (item: T) => unknown): Group<T>[] =>
   [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()] as Group<T>[];
+
+export function toYaml(objects: object[]): string {
+  const documents = objects.map((object) => {
+    const document = new Document(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+    visit(document, {
+      Seq: (_, list) => {
+        list.flow = list.items.every(isScalar);
+      },
+    });
+    return document.toString({ flowCollectionPadding: false, blockQuote: 'literal', lineWidth: 0 });
+  });
+  return documents.join('---\n');
+}

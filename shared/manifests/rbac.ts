@@ -1,3 +1,4 @@
+import { NAMES } from '../kube/install.js';
 import { apiGroup } from '../kube/objects.js';
 import type { Access } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
@@ -54,4 +55,5 @@ export function readAndWriteRoles(name: string, account: string, access: Access[
   ];
 }
 
-export const functionRoles = (name: string, access: Access[]): Manifest[] => readAndWriteRoles(name, 'sluice', access);
+export const functionRoles = (name: string, access: Access[]): Manifest[] =>
+  readAndWriteRoles(name, NAMES.account, access);

@@ -1,10 +1,8 @@
 // The Knative Service that `kn func deploy` would make of func.yaml, for those who install by applying manifests.
 import * as v from 'valibot';
+import { NAMES } from '../kube/install.js';
 import { readDocuments } from './files.js';
 import type { Manifest } from './manifest.js';
-
-/** The placeholder that every manifest has for Sluice's image. */
-export const IMAGE = 'kube-sluice';
 
 const Strings = v.record(v.string(), v.string());
 const Variable = v.strictObject({ name: v.optional(v.string()), value: v.string() });
@@ -42,7 +40,7 @@ function service(): Manifest {
   const { name, namespace, run, deploy } = v.parse(FuncYaml, readDocuments('../func.yaml')[0]);
   const { scale, resources } = deploy.options;
   const container = {
-    image: IMAGE,
+    image: NAMES.imagePlaceholder,
     ...environment(run.envs),
     readinessProbe: { httpGet: { path: '/health/readiness' } },
     livenessProbe: { httpGet: { path: '/health/liveness' } },

@@ -1,4 +1,5 @@
 // Each ApiServerSource is an always-on pod, so kinds share one where they can.
+import { NAMES } from '../kube/install.js';
 import { ADAPTERS, SOURCE_NAME } from '../kube/adapters.js';
 import { POD } from '../kube/kinds.js';
 import { apiGroup, sameKind, type Kind } from '../kube/objects.js';
@@ -7,11 +8,6 @@ import type { Source } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { groupsOf, type Group, type Manifest } from './manifest.js';
 import { roles } from './rbac.js';
-
-const ACCOUNT = 'sluice-sources';
-
-/** The base's source. It watches the adapters' pods, and components add built-in kinds to it. */
-export const CORE_SOURCE = 'sluice-core';
 
 export type Watched = Source & { kind: Kind };
 
@@ -49,10 +45,10 @@ function source(name: string, watched: Group<Watched>): Manifest {
     kind: 'ApiServerSource',
     metadata: { name, namespace: DEFAULT_NAMESPACE },
     spec: {
-      serviceAccountName: ACCOUNT,
+      serviceAccountName: NAMES.sourcesAccount,
       ...settingsOf(watched[0]),
       resources: resourcesOf(watched),
-      sink: { ref: { apiVersion: 'serving.knative.dev/v1', kind: 'Service', name: 'sluice' }, uri: '/queue' },
+      sink: { ref: { apiVersion: 'serving.knative.dev/v1', kind: 'Service', name: NAMES.service }, uri: '/queue' },
     },
   };
 }
@@ -62,10 +58,10 @@ function adaptersSeenBy(name: string, first: Watched): Watched[] {
   if (isPlain(first)) return [OWN_ADAPTERS];
   const seesEveryPod = sameKind(first.kind, POD) && !first.namespace && !first.owner;
   // By name, or every adapter in the cluster would wake Sluice.
-  return seesEveryPod ? [{ kind: POD, selector: `${SOURCE_NAME} in (${name},${CORE_SOURCE})` }] : [];
+  return seesEveryPod ? [{ kind: POD, selector: `${SOURCE_NAME} in (${name},${NAMES.coreSource})` }] : [];
 }
 
-export const coreSource = (): Manifest => source(CORE_SOURCE, [OWN_ADAPTERS]);
+export const coreSource = (): Manifest => source(NAMES.coreSource, [OWN_ADAPTERS]);
 
 /** A component's own sources, and the resources that it adds to the base's. */
 export function sourcesFor(prefix: string, watched: Watched[]): { own: Manifest[]; shared: object[] } {
@@ -86,6 +82,6 @@ export function sourcesFor(prefix: string, watched: Watched[]): { own: Manifest[
 export const sourceRoles = (name: string, watched: Watched[]): Manifest[] =>
   roles(
     `${name}-sources`,
-    ACCOUNT,
+    NAMES.sourcesAccount,
     watched.map(({ kind, namespace }) => ({ kind, namespace, verbs: ['get', 'list', 'watch'] })),
   );

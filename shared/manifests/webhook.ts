@@ -1,13 +1,7 @@
 // The webhook's configurations, which match what the admission policies match, and its rights.
 import * as v from 'valibot';
-import {
-  admissionsOf,
-  configurationName,
-  GATE_NAME,
-  gateAccess,
-  pathOf,
-  WEBHOOK_CONFIGURATION,
-} from '../webhook/names.js';
+import { NAMES } from '../kube/install.js';
+import { admissionsOf, configurationName, gateAccess, pathOf, WEBHOOK_CONFIGURATION } from '../webhook/names.js';
 import type { Admission, FunctionDefinition } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { readDocuments } from './files.js';
@@ -54,7 +48,7 @@ function configuration(admission: Admission): Manifest {
     timeoutSeconds: 2,
     reinvocationPolicy,
     // No `caBundle`: the server writes it, and an apply must leave it alone.
-    clientConfig: { service: { name: GATE_NAME, namespace: DEFAULT_NAMESPACE, path: pathOf(admission) } },
+    clientConfig: { service: { name: NAMES.webhook, namespace: DEFAULT_NAMESPACE, path: pathOf(admission) } },
     rules: matchConstraints.resourceRules,
     objectSelector: v.parse(Binding, binding).spec.matchResources?.objectSelector,
     matchConditions: conditions.length ? conditions : undefined,
@@ -73,7 +67,10 @@ export function webhookFiles(definitions: FunctionDefinition[]): [string, object
     resources: ['webhook.yaml'],
   };
   return [
-    ['gates/webhook/rbac.yaml', readAndWriteRoles(GATE_NAME, GATE_NAME, gateAccess(admissions, DEFAULT_NAMESPACE))],
+    [
+      'gates/webhook/rbac.yaml',
+      readAndWriteRoles(NAMES.webhook, NAMES.webhook, gateAccess(admissions, DEFAULT_NAMESPACE)),
+    ],
     ...admissions.flatMap((admission): [string, object[]][] => {
       const folder = `gates/${admission.kind.plural}-webhook/configuration`;
       return [

@@ -1,13 +1,14 @@
 // The webhook's certificate: read from its Secret, issued when due, and named in each configuration's `caBundle`.
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { Logger } from 'pino';
+import { NAMES } from '../kube/install.js';
 import type { Clusters } from '../kube/client/api-client.js';
 import { SECRET, type Secret } from '../kube/kinds.js';
 import { ClusterReader } from '../kube/client/reader.js';
 import { Writer } from '../kube/client/writer.js';
 import { Conflict } from '../kube/writes.js';
 import type { KeyPair } from './issue.js';
-import { GATE_NAME, WEBHOOK_CONFIGURATION } from './names.js';
+import { WEBHOOK_CONFIGURATION } from './names.js';
 
 const RENEW_BEFORE_MS = 90 * 86_400_000;
 const ATTEMPTS = 4;
@@ -61,16 +62,17 @@ export async function checkCertificate(options: CertificateOptions, now = Date.n
 
 async function checkOnce(options: CertificateOptions, now: number): Promise<void> {
   const { clusters, namespace, external } = options;
-  const host = `${GATE_NAME}.${namespace}.svc`;
+  const host = `${NAMES.webhook}.${namespace}.svc`;
   // Through the API, as a mounted copy lags by a minute or more.
-  const secret = await new ClusterReader(clusters).get(SECRET, GATE_NAME, namespace);
-  if (!secret) throw new Error(`Secret ${namespace}/${GATE_NAME} does not exist`);
+  const secret = await new ClusterReader(clusters).get(SECRET, NAMES.webhook, namespace);
+  if (!secret) throw new Error(`Secret ${namespace}/${NAMES.webhook} does not exist`);
 
   const stored = storedIn(secret, host);
   // First, so that a renewal that fails leaves us serving what is still good.
   if (stored) options.use(stored);
   if (external) {
-    if (!stored) throw new Error(`Secret ${namespace}/${GATE_NAME} has no tls.crt for ${host} that fits its tls.key`);
+    if (!stored)
+      throw new Error(`Secret ${namespace}/${NAMES.webhook} has no tls.crt for ${host} that fits its tls.key`);
     return;
   }
   if (stored && stored.expiresAt - now > RENEW_BEFORE_MS) {

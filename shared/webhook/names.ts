@@ -1,10 +1,8 @@
 // The webhook's objects, as the server and the manifests both name them.
+import { NAMES } from '../kube/install.js';
 import { SECRET } from '../kube/kinds.js';
 import type { Kind, KubeObject } from '../kube/objects.js';
 import type { Admission, Access, FunctionDefinition } from '../sdk/contract.js';
-
-/** Of the Deployment, its Service, its account and its Secret. */
-export const GATE_NAME = 'sluice-gate';
 
 export interface WebhookConfiguration extends KubeObject {
   webhooks?: { clientConfig: { caBundle?: string } }[];
@@ -27,6 +25,6 @@ export const pathOf = ({ kind }: Admission): string => `/${kind.plural}`;
 
 export const gateAccess = (admissions: Admission[], namespace: string): Access[] => [
   ...admissions.flatMap(({ access }) => access),
-  { kind: SECRET, verbs: ['get', 'patch'], namespace, names: [GATE_NAME] },
+  { kind: SECRET, verbs: ['get', 'patch'], namespace, names: [NAMES.webhook] },
   { kind: WEBHOOK_CONFIGURATION, verbs: ['get', 'patch'], names: admissions.map(configurationName) },
 ];

@@ -5,9 +5,9 @@ import https from 'node:https';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { pino } from 'pino';
+import { NAMES } from '../../shared/kube/install.js';
 import type { CertificateOptions } from '../../shared/webhook/certificate.js';
 import type { KeyPair } from '../../shared/webhook/issue.js';
-import { GATE_NAME } from '../../shared/webhook/names.js';
 import { ApiClient } from '../../shared/kube/client/api-client.js';
 import { loadKubeconfig } from '../../shared/kube/client/kubeconfig.js';
 import { render } from '../manifests/rendered.js';
@@ -27,14 +27,14 @@ export function gateObjects(folder: string, port: number): Json[] {
 
 /** With the shipped account's rights. Its output goes to the log `gate`. */
 export async function startGate({ plane, workspace }: Sandbox, port: number): Promise<ChildProcess> {
-  const KUBECONFIG = await plane.kubeconfigOfAccount(NAMESPACE, GATE_NAME);
+  const KUBECONFIG = await plane.kubeconfigOfAccount(NAMESPACE, NAMES.webhook);
   const env = { KUBECONFIG, ADDRESS: LOOPBACK, PORT: String(port) };
   return workspace.start('gate', process.execPath, [path.join(PROJECT, 'dist/cli.cjs'), 'gate'], { env });
 }
 
 /** For `checkCertificate`, as a replica would call it. `served` collects what it would serve. */
 export async function replica({ plane }: Sandbox, namespace = NAMESPACE) {
-  const client = new ApiClient(loadKubeconfig(await plane.kubeconfigOfAccount(namespace, GATE_NAME)));
+  const client = new ApiClient(loadKubeconfig(await plane.kubeconfigOfAccount(namespace, NAMES.webhook)));
   const served: string[] = [];
   const options: CertificateOptions = {
     clusters: { managed: client, management: client },

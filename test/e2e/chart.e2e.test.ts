@@ -3,12 +3,13 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { NAMES } from '../../shared/kube/install.js';
 import { isGated } from '../../functions/pod-placement/pod.js';
 import { isTainted } from '../../functions/static-pod-gate/gate.js';
 import { checkCertificate } from '../../shared/webhook/certificate.js';
 import { WEBHOOK_CONFIGURATION } from '../../shared/webhook/names.js';
 import { POD, SECRET } from '../../shared/kube/kinds.js';
-import { PARKED, TIMER_NAME } from '../../shared/runtime/timers/ping-source.js';
+import { PARKED } from '../../shared/runtime/timers/ping-source.js';
 import { clusterConfig, plainPod, wouldGate } from '../actors/placement.js';
 import { replica } from '../actors/webhook.js';
 import { ref, type Json } from '../sandbox/cluster.js';
@@ -57,7 +58,7 @@ test('installs, gates nothing until there is a config, and parks its timer at th
   await release('install', eventing('chart'), '--set', VALUES);
   expect(await wouldGate(cluster, newPod())).toBe(false);
 
-  await pings.fire(TIMER_NAME);
+  await pings.fire(NAMES.timer);
   await until(async () => {
     await service.scaleToZero();
     expect(await sandbox.timerSchedule()).toBe(PARKED);

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { afterEach, expect, test } from 'vitest';
+import { NAMES } from '../../shared/kube/install.js';
 import { HOSTED_CLUSTER } from '../../functions/cluster-sizing/kinds.js';
 import { findCondition } from '../../shared/kube/conditions.js';
-import { PARKED, TIMER_NAME } from '../../shared/runtime/timers/ping-source.js';
+import { PARKED } from '../../shared/runtime/timers/ping-source.js';
 import { CONFIGURATION, configureSizing, deleteHostedClusters, Guest, type Shape } from '../actors/hosted-clusters.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { throughout, until } from '../sandbox/wait.js';
@@ -74,7 +75,7 @@ test('a delay outlives scale to zero, and the PingSource is parked after it', as
   // Within 2 s; only a machine so busy that starting the process takes over half of that gets more.
   expect(sizedAt - due).toBeLessThan(Math.max(2000, 2 * coldStartMs));
   expect(service.wakes).toBe(wakes + 1);
-  expect(pings.fired.slice(fired)).toEqual([TIMER_NAME]);
+  expect(pings.fired.slice(fired)).toEqual([NAMES.timer]);
   await until(async () => expect(await sandbox.timerSchedule()).toBe(PARKED));
 });
 

@@ -21,7 +21,7 @@ npm() { [ "$1 $2 $3 $4" = "run -s image --" ] && echo "$5"; }
 kn() { echo "$*" >&3; read -r -u 3; }`;
 const VARIABLES = 'IMAGE NAMESPACE OVERLAY FUNC GATES';
 
-export const IMAGE = 'localhost/sluice:0.1.0';
+export const IMAGE = 'localhost/sluice:0.2.0';
 
 /** The sandbox has no v1 policies, and no pod behind a webhook's Service. */
 const forSandbox = (block: string) => block.replace(/\bpods-webhook\b|(?<=gates\/)pods$/gm, 'pods-v1beta1');

@@ -8,7 +8,8 @@ import { isGated } from '../../functions/pod-placement/pod.js';
 import { GATE_LABEL } from '../../functions/static-pod-gate/gate.js';
 import { checkCertificate } from '../../shared/webhook/certificate.js';
 import { issue } from '../../shared/webhook/issue.js';
-import { GATE_NAME, WEBHOOK_CONFIGURATION } from '../../shared/webhook/names.js';
+import { NAMES } from '../../shared/kube/install.js';
+import { WEBHOOK_CONFIGURATION } from '../../shared/webhook/names.js';
 import { SECRET } from '../../shared/kube/kinds.js';
 import { clusterConfig, OPTED_IN, plainPod } from '../actors/placement.js';
 import { gateObjects, mockWebhook, replica, review, startGate } from '../actors/webhook.js';
@@ -21,7 +22,7 @@ import { end, freePort, frozen, LOOPBACK } from '../sandbox/workspace.js';
 const sandbox = useSandbox({ components: [] });
 
 const ANY_IMAGE = 'registry.invalid/never-read:1';
-const HOST = `${GATE_NAME}.${NAMESPACE}.svc`;
+const HOST = `${NAMES.webhook}.${NAMESPACE}.svc`;
 const DAY_MS = 86_400_000;
 const NODE_OPT_IN = 'kube-sluice.dev/static-pod-gate';
 const NAMESPACES = { shop: OPTED_IN, off: { 'kube-sluice.dev/placement': 'off' }, bare: {} };
@@ -29,7 +30,7 @@ const EXEMPT = ['kube-extra', 'openshift-dns', 'knative-serving'];
 const WAYS = ['policy', 'webhook', 'both'];
 
 const port = await freePort();
-const secret = ref(SECRET, GATE_NAME, NAMESPACE);
+const secret = ref(SECRET, NAMES.webhook, NAMESPACE);
 const podConfiguration = ref(WEBHOOK_CONFIGURATION, 'sluice-pod-gate');
 let gate: ChildProcess;
 

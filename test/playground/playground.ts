@@ -1,7 +1,8 @@
 // A sandbox that looks like a cluster with Sluice installed, with something for each function to do.
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { NAMES } from '../../shared/kube/install.js';
 import { CONFIG_MAP, POD, SECRET } from '../../shared/kube/kinds.js';
-import { KNATIVE_SERVICE, SERVICE_NAME } from '../../shared/kube/knative.js';
+import { KNATIVE_SERVICE } from '../../shared/kube/knative.js';
 import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { ref } from '../sandbox/cluster.js';
 import { READY } from '../sandbox/knative/adapters.js';
@@ -80,9 +81,9 @@ async function describeDeploy({ cluster, registry, redis }: Sandbox): Promise<vo
   await cluster.patch(ref(SECRET, 'sluice-redis', NAMESPACE), { stringData: { url: redis.url } });
   await cluster.kubectl('set', 'image', '-n', NAMESPACE, 'cronjob/sluice-safety-net', `release=${image}`);
   await cluster.create({
-    ...ref(KNATIVE_SERVICE, SERVICE_NAME),
+    ...ref(KNATIVE_SERVICE, NAMES.service),
     metadata: {
-      name: SERVICE_NAME,
+      name: NAMES.service,
       namespace: NAMESPACE,
       labels: { 'networking.knative.dev/visibility': 'cluster-local' },
     },

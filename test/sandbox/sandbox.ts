@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_MAP } from '../../shared/kube/kinds.js';
-import { TIMER_NAME } from '../../shared/runtime/timers/ping-source.js';
+import { NAMES } from '../../shared/kube/install.js';
 import { DEFAULT_NAMESPACE } from '../../shared/sdk/settings.js';
 import type { Decision } from '../../shared/runtime/queue/trace.js';
 import { ref, type Cluster, type Ref } from './cluster.js';
@@ -140,7 +140,7 @@ export class Sandbox {
   }
 
   async timerSchedule(): Promise<string> {
-    return (await this.cluster.get(ref(PING_SOURCE, TIMER_NAME, NAMESPACE))).spec.schedule;
+    return (await this.cluster.get(ref(PING_SOURCE, NAMES.timer, NAMESPACE))).spec.schedule;
   }
 
   /** The function's calls to this API server so far. */

@@ -1,8 +1,9 @@
+import { NAMES } from '../../../shared/kube/install.js';
 import { apiGroup } from '../../../shared/kube/objects.js';
 import type { DoctorFacts } from '../../../shared/cli/doctor/facts.js';
 import { CLUSTER_CONFIG } from '../configs.js';
 import { GATE } from '../names.js';
-import { containersOf, NAMES, type Check, type Finding } from '../../../shared/cli/doctor/install.js';
+import { containersOf, type Check, type Finding } from '../../../shared/cli/doctor/install.js';
 import { NODE } from '../../../shared/kube/kinds.js';
 import { KNATIVE_SERVICE } from '../../../shared/kube/knative.js';
 import { imageInspector } from './images.js';

@@ -1,5 +1,6 @@
 // The real test of a gate: what admission makes of a new object. A dry run stores nothing. It catches what no object's
 // status shows, such as a firewall in front of the webhook, or a certificate that the API server does not trust.
+import { NAMES } from '../../kube/install.js';
 import { resourcePath } from '../../kube/client/api-client.js';
 import { NODE, POD, type Node, type Pod } from '../../kube/kinds.js';
 import type { Labels } from '../../kube/objects.js';
@@ -7,7 +8,7 @@ import type { LabelSelector } from '../../kube/selectors.js';
 import { messageOf, some } from '../output/wording.js';
 import { gateOf } from '../product.js';
 import { gatesOn, type Gate } from './gate-objects.js';
-import { NAMES, type Check, type Finding, type Install } from './install.js';
+import type { Check, Finding, Install } from './install.js';
 import { optedIn } from './namespaces.js';
 
 /** Try several namespaces: any one of them may be exempt in the gate itself, or have a full quota. */

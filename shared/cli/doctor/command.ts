@@ -66,7 +66,7 @@ export const doctorCommand =
         'after',
         examples(
           ['sluice doctor', 'After an install or an upgrade, and when something is stuck'],
-          ['sluice doctor --image registry.example/sluice:0.1.0', 'Before deploying an image'],
+          ['sluice doctor --image registry.example/sluice:0.2.0', 'Before deploying an image'],
         ),
       )
       .action((options: DoctorOptions) => doctor(cli, options, checksWith(ofFunctions)));

@@ -1,4 +1,5 @@
 // A gate that holds what the function needs in order to start can never be lifted.
+import { NAMES } from '../../kube/install.js';
 import { NODE } from '../../kube/kinds.js';
 import { isEmptySelector, matches } from '../../kube/selectors.js';
 import { messageOf } from '../output/wording.js';
@@ -6,7 +7,7 @@ import { factsOf, gateOf } from '../product.js';
 import { unlessRefused } from '../session/world.js';
 import { wouldGatePod } from './admission.js';
 import { gatesOn } from './gate-objects.js';
-import { managementKind, NAMES, type Check, type Finding, type Install, type Resource } from './install.js';
+import { managementKind, type Check, type Finding, type Install, type Resource } from './install.js';
 import { allNamespaces, namespaceOfHost, ON_THE_PATH } from './namespaces.js';
 import { redisUrl } from './settings.js';
 

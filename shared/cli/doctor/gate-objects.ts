@@ -1,8 +1,9 @@
 // The objects that turn a gate on: a policy's binding, or a webhook's configuration.
+import { NAMES } from '../../kube/install.js';
 import { WEBHOOK_CONFIGURATION } from '../../webhook/names.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
 import type { LabelSelector } from '../../kube/selectors.js';
-import { NAMES, servedGateKinds, type Install } from './install.js';
+import { servedGateKinds, type Install } from './install.js';
 
 export type Held = 'pods' | 'nodes';
 

@@ -1,10 +1,11 @@
+import { NAMES } from '../../kube/install.js';
 import { timeOf } from '../../kube/conditions.js';
 import { POD } from '../../kube/kinds.js';
 import { keyOf } from '../../kube/objects.js';
 import { count, some } from '../output/wording.js';
 import { gateOf } from '../product.js';
 import { applyGate, gateName, gatesOn, webhookFolder, type Held } from './gate-objects.js';
-import { DEPLOYMENT, NAMES, servedGateKinds, type Check, type Finding, type Install } from './install.js';
+import { DEPLOYMENT, servedGateKinds, type Check, type Finding, type Install } from './install.js';
 import { checkDeployment } from './pods.js';
 import { checkSafetyNet } from './safety-net.js';
 

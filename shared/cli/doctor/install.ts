@@ -1,6 +1,5 @@
 // What an install consists of, and what each check is given.
 import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
-import { GATE_NAME } from '../../webhook/names.js';
 import type { ApiClient } from '../../kube/client/api-client.js';
 import { findCondition, type Condition } from '../../kube/conditions.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
@@ -11,21 +10,6 @@ import type { Settings } from '../../sdk/settings.js';
 import type { Product } from '../product.js';
 import type { Remarks } from '../session/invocation.js';
 
-export const NAMES = {
-  service: 'sluice',
-  account: 'sluice',
-  sourcesAccount: 'sluice-sources',
-  redisSecret: 'sluice-redis',
-  resync: 'sluice-resync',
-  podGate: 'sluice-pod-gate',
-  nodeGate: 'sluice-node-gate',
-  safetyNet: 'sluice-safety-net',
-  webhook: GATE_NAME,
-  redis: 'sluice-redis',
-  coreSource: 'sluice-core',
-  imagePlaceholder: 'kube-sluice',
-};
-export const GATE_LABELS = 'app.kubernetes.io/part-of=sluice,app.kubernetes.io/component=gate';
 export const APPLY_OVERLAY = 'Apply your overlay again: kubectl apply -k eventing/overlays/NAME';
 
 export interface Install {

@@ -1,4 +1,5 @@
 // Asks the API server what Sluice's accounts may do, so that any way of granting it counts.
+import { NAMES } from '../../kube/install.js';
 import { resourcePath } from '../../kube/client/api-client.js';
 import { hasStatus } from '../../kube/api-error.js';
 import { apiGroup, type Kind } from '../../kube/objects.js';
@@ -9,7 +10,7 @@ import { inNamespace, resourceName, some } from '../output/wording.js';
 import { declarations } from '../session/functions.js';
 import { MissingPermission } from '../session/world.js';
 import { applyGate } from './gate-objects.js';
-import { APPLY_OVERLAY, CRON_JOB, managementKind, NAMES, whereServed } from './install.js';
+import { APPLY_OVERLAY, CRON_JOB, managementKind, whereServed } from './install.js';
 import type { Check, Finding, Install } from './install.js';
 import { wantedSources } from './source-coverage.js';
 

@@ -1,9 +1,10 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
+import { NAMES } from '../../kube/install.js';
 import { timeOf } from '../../kube/conditions.js';
 import type { Kind } from '../../kube/objects.js';
 import { duration } from '../output/wording.js';
 import { applyGate, gatesOn } from './gate-objects.js';
-import { APPLY_OVERLAY, CRON_JOB, NAMES, type Finding, type Install } from './install.js';
+import { APPLY_OVERLAY, CRON_JOB, type Finding, type Install } from './install.js';
 import { stuckPod } from './pods.js';
 
 const PRIORITY_CLASS: Kind = {

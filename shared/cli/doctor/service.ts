@@ -1,5 +1,6 @@
+import { NAMES } from '../../kube/install.js';
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
-import { complaintOf, managementKind, NAMES, notReady } from './install.js';
+import { complaintOf, managementKind, notReady } from './install.js';
 import type { Check, Resource } from './install.js';
 import { stuckPod } from './pods.js';
 

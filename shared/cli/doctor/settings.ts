@@ -1,9 +1,10 @@
+import { NAMES } from '../../kube/install.js';
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
 import { SECRET } from '../../kube/kinds.js';
 import { checkRedisUrl, processSettings, spansClusters } from '../../runtime/server-settings.js';
 import { SettingError } from '../../sdk/settings.js';
 import { lineup, SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
-import { containersOf, NAMES, type Check, type Finding, type Install } from './install.js';
+import { containersOf, type Check, type Finding, type Install } from './install.js';
 import { checkDeployment } from './pods.js';
 
 export const checkSettings: Check = async (install) => {

@@ -1,11 +1,12 @@
+import { FUNCTION_LABEL, NAMES } from '../../kube/install.js';
 import { NODE, POD } from '../../kube/kinds.js';
 import { apiGroup, sameKind, type Kind } from '../../kube/objects.js';
 import { isEmptySelector } from '../../kube/selectors.js';
-import { PING_SOURCE, TIMER_NAME } from '../../runtime/timers/ping-source.js';
+import { PING_SOURCE } from '../../runtime/timers/ping-source.js';
 import { inNamespace, resourceName } from '../output/wording.js';
 import { declarations, distinctKinds } from '../session/functions.js';
 import { checkAdapter, checkNamespaceLimit } from './adapters.js';
-import { APPLY_OVERLAY, NAMES, notReady, whereServed, type Check, type Finding, type Install } from './install.js';
+import { APPLY_OVERLAY, notReady, whereServed, type Check, type Finding, type Install } from './install.js';
 import { API_SERVER_SOURCE, covers, usableSources, wantedSources } from './source-coverage.js';
 import type { ApiServerSource, Wanted } from './source-coverage.js';
 
@@ -79,7 +80,7 @@ async function leftovers(install: Install, sources: ApiServerSource[]): Promise<
   if (!core || !install.complete) return [];
   const beyondCore = (await usableSources(install)).filter((wanted) => !covers(core, wanted));
   return sources
-    .filter((source) => source !== core && source.metadata.labels?.['kube-sluice.dev/function'])
+    .filter((source) => source !== core && source.metadata.labels?.[FUNCTION_LABEL])
     .filter((source) => !beyondCore.some((wanted) => covers(source, { ...wanted, within: [] })))
     .map(({ metadata: { name } }) => ({
       reason: 'LeftoverSource',
@@ -91,14 +92,14 @@ async function leftovers(install: Install, sources: ApiServerSource[]): Promise<
 
 async function checkPings({ world, namespace, settings }: Install): Promise<Finding[]> {
   const losses = {
-    [TIMER_NAME]: 'no timer fires while the Service is at zero',
+    [NAMES.timer]: 'no timer fires while the Service is at zero',
     [NAMES.resync]: 'a lost event is never made up for',
   };
   const found = Object.entries(losses).map(async ([name, loss]) => {
     const ping = await world.get(PING_SOURCE, name, { namespace });
     if (ping) return notReady(PING_SOURCE, ping);
     // A dry run sets no timer.
-    if (name === TIMER_NAME && settings.flag('DRY_RUN')) return [];
+    if (name === NAMES.timer && settings.flag('DRY_RUN')) return [];
     return [{ reason: 'MissingPing', message: `There is no PingSource ${name}, so ${loss}.`, fix: APPLY_OVERLAY }];
   });
   return (await Promise.all(found)).flat();

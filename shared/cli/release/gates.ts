@@ -1,9 +1,10 @@
 // Turns the gates off, so that nothing more is held.
+import { GATE_LABELS } from '../../kube/install.js';
 import { WEBHOOK_CONFIGURATION } from '../../webhook/names.js';
 import type { Kind } from '../../kube/objects.js';
 import { Writer } from '../../kube/client/writer.js';
 import type { Subject } from '../../sdk/contract.js';
-import { GATE_LABELS, servedGateKinds } from '../doctor/install.js';
+import { servedGateKinds } from '../doctor/install.js';
 import { messageOf, objectName } from '../output/wording.js';
 import { causeOf, CommandWorld } from '../session/world.js';
 import type { Job } from './free.js';

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import { parse } from 'yaml';
+import { NAMES } from '../../kube/install.js';
 import type { Labels } from '../../kube/objects.js';
 import { readDocuments, readText } from '../files.js';
 import type { Manifest } from '../manifest.js';
@@ -88,7 +89,7 @@ export function readKustomization(folder: string): Kustomization {
   const settings = {};
   for (const generator of file.configMapGenerator) {
     const { name, namespace } = generator;
-    if (name === 'sluice') Object.assign(settings, dataOf(generator));
+    if (name === NAMES.settings) Object.assign(settings, dataOf(generator));
     if (generator.behavior) continue;
     objects.push({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data: dataOf(generator) });
   }

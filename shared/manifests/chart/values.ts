@@ -1,6 +1,5 @@
 // Where the chart differs from the kustomize files: the values that are not switches, and what Helm cannot own.
-import { TIMER_NAME } from '../../runtime/timers/ping-source.js';
-import { IMAGE } from '../service.js';
+import { NAMES } from '../../kube/install.js';
 import { DRY_RUN } from './parts.js';
 import { select, update, type ChartObject } from './patch.js';
 import { Value, When } from './template.js';
@@ -20,7 +19,9 @@ interface Container {
 const ifSet = (name: string) => () => new When(`.Values.${name}`, new Value(`toJson .Values.${name}`));
 
 function withImage(container: Container): Container {
-  return container.image === IMAGE ? { ...container, image: new Value('.Values.image | quote') } : container;
+  return container.image === NAMES.imagePlaceholder
+    ? { ...container, image: new Value('.Values.image | quote') }
+    : container;
 }
 
 export function bindValues(objects: ChartObject[]): void {
@@ -36,13 +37,13 @@ export function bindValues(objects: ChartObject[]): void {
     update(manifest, `${podSpec}/containers`, (containers) => (containers as Container[]).map(withImage));
     update(manifest, `${podSpec}/imagePullSecrets`, ifSet('imagePullSecrets'));
   }
-  update(one('ServiceAccount', 'sluice').manifest, '/metadata/annotations', ifSet('serviceAccount.annotations'));
-  update(one('ConfigMap', 'sluice').manifest, '/data', () => new Value('include "sluice.settings" .'));
-  bindService(one('Service', 'sluice'));
+  update(one('ServiceAccount', NAMES.account).manifest, '/metadata/annotations', ifSet('serviceAccount.annotations'));
+  update(one('ConfigMap', NAMES.settings).manifest, '/data', () => new Value('include "sluice.settings" .'));
+  bindService(one('Service', NAMES.service));
 
   // Sluice writes these two, and Helm 4 would then fail every upgrade with a conflict. Without a schedule Knative pings
   // each minute until Sluice parks it, which a dry run never does.
-  const timer = one('PingSource', TIMER_NAME);
+  const timer = one('PingSource', NAMES.timer);
   for (const field of ['schedule', 'data']) update(timer.manifest, `/spec/${field}`, () => undefined);
   timer.unless.push(DRY_RUN);
 }
@@ -62,7 +63,7 @@ function bindService({ manifest }: ChartObject): void {
   });
   update(manifest, `${container}/env`, (env) => {
     for (const { valueFrom: { secretKeyRef } = {} } of env as NonNullable<Container['env']>) {
-      if (secretKeyRef?.name !== 'sluice-redis') continue;
+      if (secretKeyRef?.name !== NAMES.redisSecret) continue;
       secretKeyRef.name = new Value('.Values.redis.existingSecret | default "sluice-redis" | quote');
     }
     return env;

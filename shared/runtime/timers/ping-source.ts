@@ -1,13 +1,13 @@
 // While no instance lives, a PingSource stands in for its timers: we set its schedule to the earliest of them.
+import { NAMES } from '../../kube/install.js';
 import type { Clusters } from '../../kube/client/api-client.js';
-import { KNATIVE_SERVICE, SERVICE_NAME } from '../../kube/knative.js';
+import { KNATIVE_SERVICE } from '../../kube/knative.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
 import { ClusterReader } from '../../kube/client/reader.js';
 import { Writer } from '../../kube/client/writer.js';
 import { Conflict } from '../../kube/writes.js';
 import type { Access, Declaration } from '../../sdk/contract.js';
 
-export const TIMER_NAME = 'sluice-timer';
 /** The 30th of February: a PingSource cannot be suspended. */
 export const PARKED = '0 0 0 30 2 *';
 
@@ -30,8 +30,8 @@ export const PING_SOURCE: Kind<PingSource> = {
 
 /** What the runtime itself may touch. */
 export function runtimeAccess(namespace: string, functions: Declaration[]): Access[] {
-  const timer: Access = { kind: PING_SOURCE, verbs: ['get', 'patch'], names: [TIMER_NAME], namespace };
-  const traffic: Access = { kind: KNATIVE_SERVICE, verbs: ['get'], names: [SERVICE_NAME], namespace };
+  const timer: Access = { kind: PING_SOURCE, verbs: ['get', 'patch'], names: [NAMES.timer], namespace };
+  const traffic: Access = { kind: KNATIVE_SERVICE, verbs: ['get'], names: [NAMES.service], namespace };
   return functions.some((fn) => fn.routedRevisionOnly) ? [timer, traffic] : [timer];
 }
 
@@ -70,7 +70,7 @@ export function nextPing({ data = '' }: PingSource['spec'], { stored, own, resyn
 /** Reads the PingSource before the timers: a replica with an outdated view of the timers then loses on a conflict. */
 export async function arm(clusters: Clusters, namespace: string, look: () => Promise<Outlook>): Promise<void> {
   for (let attempt = 1; ; attempt++) {
-    const target = await new ClusterReader(clusters).get(PING_SOURCE, TIMER_NAME, namespace);
+    const target = await new ClusterReader(clusters).get(PING_SOURCE, NAMES.timer, namespace);
     if (!target) return;
     const spec = nextPing(target.spec, await look(), Date.now());
     if (spec.schedule === target.spec.schedule && spec.data === target.spec.data) return;
