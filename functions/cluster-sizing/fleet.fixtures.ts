@@ -96,7 +96,7 @@ export class MemoryFleet {
     for (const next of keys) {
       for (const plan of await this.plan(next, now)) {
         plans.push(plan);
-        if (!this.world.apply(plan)) continue;
+        if (!(await this.world.apply(plan))) continue;
         for (const wake of plan.wake ?? []) keys.add(wake.key);
       }
     }

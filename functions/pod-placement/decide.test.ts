@@ -301,9 +301,8 @@ describe('tolerations', () => {
   });
 
   test('a pod whose toleration admission refused goes without it', () => {
-    const after = (message: string) => written(decide(gated(observed()), CREATED, { message, write: {} })[0]);
-    expect(after('pod tolerations conflict with its namespace whitelist')).toBeUndefined();
-    expect(after('the server is shutting down')).toEqual([arm]);
+    const plan = planFor(observed());
+    expect([written(plan), written(plan.ifRefused('denied'))]).toEqual([[arm], undefined]);
   });
 });
 
@@ -321,26 +320,7 @@ test.each([
   expect(decide(gated({}), CREATED, failure).map(({ reason }) => reason)).toEqual(reasons);
 });
 
-describe('sweeps', () => {
+test('a sweep wakes each gated pod under its own key', () => {
   const pods = [podWith(), podWith({ schedulingGates: [{ name: 'other' }] }, { name: 'not-ours' })];
-  const timesFrom = (now: number) => decide({ type: 'namespace-change' }, now)[0].wake ?? [];
-
-  test('wake each gated pod under its own key', () => {
-    expect(decide({ type: 'sweep', key: ALL, pods }, CREATED)).toMatchObject([
-      { key: ALL, wake: [{ key: 'shop/web' }] },
-    ]);
-  });
-
-  test("leave a pod's back-off alone, unless they are a resync", () => {
-    const respects = (key: string) => decide({ type: 'sweep', key, pods }, CREATED)[0].wake?.[0].respectBackoff;
-    expect(respects(ALL)).toBe(false);
-    expect(timesFrom(CREATED).map(({ key }) => respects(key))).toEqual(Array(10).fill(true));
-  });
-
-  test('follow a namespace at once and for two minutes, each under a key of its own', () => {
-    const wakes = timesFrom(CREATED);
-    expect([wakes[0], wakes.at(-1)?.at]).toEqual([{ key: 'sweep' }, CREATED + 120_000]);
-    expect(new Set(wakes.map(({ key }) => key)).size).toBe(wakes.length);
-    expect(timesFrom(CREATED + 2000)).toEqual(wakes);
-  });
+  expect(decide({ type: 'sweep', key: ALL, pods }, CREATED)).toMatchObject([{ key: ALL, wake: [{ key: 'shop/web' }] }]);
 });

@@ -1,6 +1,6 @@
 import type { Pod } from '../../shared/kube/kinds.js';
 import { keyOf } from '../../shared/kube/objects.js';
-import { ALL, type Failure, type Plan } from '../../shared/sdk/contract.js';
+import type { Failure, Plan } from '../../shared/sdk/contract.js';
 import { countVotes } from './affinity.js';
 import type { Policy } from './configs.js';
 import type { UnreadImage } from './findings.js';
@@ -10,7 +10,6 @@ import { eventOn, listPlatforms, placementSteps } from './placement.js';
 import { createdAt, isGated } from './pod.js';
 import type { Unread } from './reads.js';
 import { followImages, giveUp, leaveAlone, leaveToUser, sentences, warning, type Ruling } from './ruling.js';
-import { NAMESPACES_CHANGED, sweepsFrom } from './sweeps.js';
 
 /** Once a pod is this old, nothing that fails is tried again for it. */
 const PATIENCE_MS = 30_000;
@@ -24,8 +23,7 @@ export type Reason =
   | 'WriteFailed'
   | 'NotGated'
   | 'Gone'
-  | 'Swept'
-  | 'SweepsScheduled';
+  | 'Swept';
 
 export interface Gated {
   type: 'gated';
@@ -42,15 +40,10 @@ export type Observed =
   | Gated
   | { type: 'exempt'; pod: Pod; why: string }
   | { type: 'free'; key: string; pod?: Pod }
-  | { type: 'sweep'; key: string; pods: Pod[] }
-  | { type: 'namespace-change' };
+  | { type: 'sweep'; key: string; pods: Pod[] };
 
 export function decide(observed: Observed, now: number, failure?: Failure): Plan<Reason>[] {
   switch (observed.type) {
-    case 'namespace-change': {
-      const message = 'The Pod source may have restarted, so the gated pods are swept for the next two minutes.';
-      return [{ key: NAMESPACES_CHANGED, reason: 'SweepsScheduled', message, wake: sweepsFrom(now) }];
-    }
     case 'sweep':
       return [sweep(observed.key, observed.pods)];
     case 'free':
@@ -60,17 +53,16 @@ export function decide(observed: Observed, now: number, failure?: Failure): Plan
     case 'exempt':
       return [letThrough(observed.pod, observed.why), ...reportFailedWrite(observed.pod, failure)];
     case 'gated':
-      return [decideGated(observed, now, failure), ...reportFailedWrite(observed.pod, failure)];
+      return [decideGated(observed, now), ...reportFailedWrite(observed.pod, failure)];
   }
 }
 
-const about = (pod: Pod) => ({ key: keyOf(pod.metadata), subject: { kind: LEAN_POD, target: pod } });
+/** A gated pod has nothing to wait for but Sluice itself, so it is due from its creation. */
+const about = (pod: Pod) => ({ key: keyOf(pod.metadata), subject: { kind: LEAN_POD, target: pod }, dueAt: createdAt(pod) });
 
 /** Each pod runs under its own key, so that one slow registry delays no other pod. */
 function sweep(key: string, pods: Pod[]): Plan<Reason> {
-  // Only a resync cuts a back-off short. The other sweeps come in tens, and would repeat every refused write each time.
-  const respectBackoff = key !== ALL;
-  const wake = pods.filter(isGated).map(({ metadata }) => ({ key: keyOf(metadata), respectBackoff }));
+  const wake = pods.filter(isGated).map(({ metadata }) => ({ key: keyOf(metadata) }));
   return { key, reason: 'Swept', message: `Gated pods: ${wake.length}.`, wake };
 }
 
@@ -94,7 +86,7 @@ function reportFailedWrite(pod: Pod, failure: Failure | undefined): Plan<Reason>
   return [{ ...about(pod), reason: 'WriteFailed', message, steps: [event] }];
 }
 
-function decideGated(observed: Gated, now: number, failure: Failure | undefined): Plan<Reason> {
+function decideGated(observed: Gated, now: number): Plan<Reason> {
   const { pod, policy, findings, unread } = observed;
   const since = createdAt(pod);
   const patientUntil = (since ?? 0) + PATIENCE_MS;
@@ -123,7 +115,9 @@ function decideGated(observed: Gated, now: number, failure: Failure | undefined)
   }
   const [lost] = failed;
   if (lost) return place(observed, giveUp(pod, findings, lost, policy.fallback));
-  return place(observed, followImages(pod, findings, refusesTolerations(failure) ? [] : observed.tolerable));
+  // Admission may restrict a namespace's tolerations, as PodTolerationRestriction does. The pod then goes without ours.
+  const tolerating = (architectures: string[]) => place(observed, followImages(pod, findings, architectures));
+  return { ...tolerating(observed.tolerable), ...(observed.tolerable.length > 0 && { ifRefused: () => tolerating([]) }) };
 }
 
 /** Even if another image is lost for good: this one may yet keep the pod off a node that cannot run it. */
@@ -133,10 +127,6 @@ function nextToRetry(failed: UnreadImage[], patientUntil: number): UnreadImage |
   );
   return hopeful.sort((a, b) => (a.failure.retryAt ?? 0) - (b.failure.retryAt ?? 0))[0];
 }
-
-/** Admission may restrict a namespace's tolerations, as PodTolerationRestriction does. The pod then goes without ours. */
-const refusesTolerations = (failure: Failure | undefined): boolean =>
-  failure?.write !== undefined && /\btolerations?\b/i.test(failure.message);
 
 function place({ pod, policy, unread }: Gated, ruling: Ruling): Plan<Reason> {
   const votes = countVotes(pod, policy.sources, ruling.withholdPreferences);

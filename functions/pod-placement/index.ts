@@ -1,6 +1,6 @@
 // Holds a new pod until its node affinity fits its images and the placement configs.
-import { CONFIG_MAP, EVENT, NAMESPACE, POD, SECRET } from '../../shared/kube/kinds.js';
-import type { Kind } from '../../shared/kube/objects.js';
+import { CONFIG_MAP, EVENT, POD, SECRET } from '../../shared/kube/kinds.js';
+import { keyOf, type Kind } from '../../shared/kube/objects.js';
 import type { Access, Reconciler, FunctionDefinition } from '../../shared/sdk/contract.js';
 import { admission } from './admit.js';
 import { CLUSTER_CONFIG, NAMESPACE_CONFIG } from './configs.js';
@@ -17,7 +17,6 @@ import {
 } from './registry-rules.js';
 import { releaser } from './release.js';
 import { OPENSHIFT_CONFIG, readSettings } from './settings.js';
-import { keysOfPod, NAMESPACES_CHANGED } from './sweeps.js';
 
 const SECURITY_CONTEXT_CONSTRAINTS: Kind = {
   apiVersion: 'security.openshift.io/v1',
@@ -34,11 +33,7 @@ const READ_CLUSTER_CONFIG: Access = { kind: CLUSTER_CONFIG, verbs: ['get'], name
 export const podPlacement: FunctionDefinition = {
   name: 'pod-placement',
   declare: ({ namespace }) => ({
-    watches: [
-      { kind: POD, keys: (pod) => keysOfPod(pod, namespace), source: { selector: GATED } },
-      // No source: the adapter's own pod reports the restart that a namespace causes.
-      { kind: NAMESPACE, keys: () => [NAMESPACES_CHANGED] },
-    ],
+    watches: [{ kind: POD, keys: (pod) => [keyOf(pod)], source: { selector: GATED } }],
     access: [
       { kind: POD, verbs: ['get', 'list', 'patch'] },
       { kind: EVENT, verbs: ['create'] },

@@ -14,13 +14,11 @@ import { exemption, imagesOf, isGated, osOf } from './pod.js';
 import { Reads, RECENT } from './reads.js';
 import { readRules } from './registry-rules.js';
 import type { PlacementSettings } from './settings.js';
-import { NAMESPACES_CHANGED } from './sweeps.js';
 
 export function observer(settings: PlacementSettings): (key: string, world: World) => Promise<Observed> {
   const inspector = new Inspector(settings);
 
   return async (key, world) => {
-    if (key === NAMESPACES_CHANGED) return { type: 'namespace-change' };
     const { namespace, name } = splitKey(key);
     if (!namespace) return { type: 'sweep', key, pods: await world.list(LEAN_POD, { fields: UNBOUND }) };
 

@@ -22,7 +22,8 @@ async function plansFor(pod: Pod, fallbackArchitecture: string, configError?: Er
 
 test('requires the fallback, adds no preference, and lifts the gate alone if that is refused', async () => {
   const [plan] = await plansFor(podWith(), 'amd64');
-  expect(plan).toMatchObject({ key: 'shop/web', hold: { since: CREATED }, ifRefused: [{ body: LIFT }] });
+  expect(plan).toMatchObject({ key: 'shop/web', hold: { since: CREATED } });
+  expect(plan.ifRefused('denied').steps).toMatchObject([{ body: LIFT }]);
   const freed = applyMergePatch(podWith(), plan.steps[0].body) as Pod;
   expect(freed.spec).toEqual({
     containers: freed.spec.containers,

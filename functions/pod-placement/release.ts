@@ -40,12 +40,14 @@ function free(pod: Pod, fallen: Ruling | undefined): Plan<'Released'> {
     reason: 'Released' as const,
     subject,
     hold: { since: createdAt(pod), ends: true },
+    dueAt: createdAt(pod),
   };
-  if (!fallen) return { ...plan, message: 'The gate is lifted without placing the pod.', steps: liftGate };
+  const unplaced = { ...plan, message: 'The gate is lifted without placing the pod.', steps: liftGate };
+  if (!fallen) return unplaced;
   return {
     ...plan,
     message: `The gate is lifted without inspecting the images. ${fallen.message}`,
     steps: [placementWrite(pod, fallen, [])],
-    ifRefused: liftGate,
+    ifRefused: () => unplaced,
   };
 }

@@ -80,10 +80,10 @@ export class Rig extends MemoryWorld {
   }
 
   /** Applies a key's plans, and those of the keys that they wake at once. */
-  async run(fn: string, key = ALL): Promise<void> {
+  async runKey(fn: string, key = ALL): Promise<void> {
     for (const plan of await this.decide(fn, key)) {
-      if (!this.apply(plan)) continue;
-      for (const wake of plan.wake ?? []) if (wake.at === undefined) await this.run(wake.fn ?? fn, wake.key);
+      if (!(await this.apply(plan))) continue;
+      for (const wake of plan.wake ?? []) if (wake.at === undefined) await this.runKey(wake.fn ?? fn, wake.key);
     }
   }
 
@@ -93,7 +93,7 @@ export class Rig extends MemoryWorld {
     for (let round = 0, before = -1; before < this.applied.length; round++) {
       if (round > 10) throw new Error(`still writing: ${this.applied.slice(before).join(', ')}`);
       before = this.applied.length;
-      for (const { name } of this.functions) await this.run(name);
+      for (const { name } of this.functions) await this.runKey(name);
     }
     return this.applied.slice(start).filter((text) => !/^compareAndSet$| Profile | status$| status-/.test(text));
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { enabledFunctions } from './enabled.js';
+import { selectFunctions } from './enabled.js';
 import { Settings } from '../sdk/settings.js';
 
 const define = (name, group) => ({
@@ -9,7 +9,8 @@ const define = (name, group) => ({
   create: (settings) => ({ release: group && settings.required('VERSION') }),
 });
 const DEFINITIONS = [define('one-thing'), define('other'), define('left', 'pair'), define('right', 'pair')];
-const enabled = (env) => enabledFunctions(DEFINITIONS, new Settings(env)).map(({ name }) => name);
+const select = (env) => selectFunctions(DEFINITIONS, new Settings(env));
+const enabled = (env) => select(env).running.map(({ name }) => name);
 
 test.each([
   [{}, ['one-thing', 'other']],
@@ -23,12 +24,21 @@ test.each([
 });
 
 test.each([
-  [{ FUNCTIONS: 'othre' }, /^FUNCTIONS names "othre"/],
-  [{ FUNCTIONS: 'left', VERSION: '1' }, /^FUNCTIONS must enable right/],
-  [{ ENABLE_LEFT: 'true', VERSION: '1' }, /^ENABLE_RIGHT must enable right/],
-  [{ FUNCTIONS: 'left,right' }, /^VERSION is required$/],
-  [{ ENABLE_OTHER: 'yes' }, /^ENABLE_OTHER must be one of true, false, not "yes"$/],
-  [{ POD_NAMESPACE: 'Two\nLines' }, /^POD_NAMESPACE must be a namespace name, not "Two\\nLines"$/],
-])('%j is refused', (env, message) => {
-  expect(() => enabled(env)).toThrow(message);
+  [{ FUNCTIONS: 'one-thing,left', VERSION: '1' }, ['left'], /^FUNCTIONS must enable right/],
+  [{ ENABLE_LEFT: 'true', VERSION: '1' }, ['left'], /^ENABLE_RIGHT must enable right/],
+  [{ FUNCTIONS: 'one-thing,left,right' }, ['left', 'right'], /^VERSION is required$/],
+  [{ ENABLE_OTHER: 'yes' }, ['other'], /^ENABLE_OTHER must be one of true, false, not "yes"$/],
+])('%j stops only %j', (given, names, cause) => {
+  const env = { ENABLE_ONE_THING: 'true', ...given };
+  expect(select(env).stopped).toEqual([{ names, cause: expect.stringMatching(cause), harmless: false }]);
+  expect(enabled(env)).toEqual(['one-thing']);
+});
+
+test('an unknown name in FUNCTIONS is an error, and the known ones are still found', () => {
+  const env = { FUNCTIONS: 'othre,one-thing' };
+  expect([select(env).error.message, enabled(env)]).toEqual([expect.stringMatching(/^FUNCTIONS names "othre"/), ['one-thing']]);
+});
+
+test('a namespace that cannot be is refused in one line', () => {
+  expect(() => select({ POD_NAMESPACE: 'Two\nLines' })).toThrow(/^POD_NAMESPACE must be a namespace name, not "Two\\nLines"$/);
 });

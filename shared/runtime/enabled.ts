@@ -1,3 +1,4 @@
+import { groupBy } from '../data/group-by.js';
 import type { DeclaredFunction, FunctionDefinition, SluiceFunction } from '../sdk/contract.js';
 import { MissingSetting, SettingError, type Topology, type Settings } from '../sdk/settings.js';
 
@@ -13,42 +14,51 @@ export const createFunction = (definition: FunctionDefinition, settings: Setting
   ...declareFunction(definition, settings),
 });
 
-/**
- * `FUNCTIONS` selects; failing that, each `ENABLE_<NAME>` does. With neither, none runs on Knative, where an install
- * must choose, and elsewhere all that have their required settings.
- */
-export function chosenDefinitions(definitions: FunctionDefinition[], settings: Settings) {
-  const listed = settings.list('FUNCTIONS');
-  const unknown = listed.find((name) => !definitions.some((definition) => definition.name === name));
-  if (unknown) {
-    const known = definitions.map(({ name }) => name).join(', ');
-    throw new SettingError('FUNCTIONS', `names ${JSON.stringify(unknown)}, which is not one of ${known}`);
-  }
-
-  const isChosen = ({ name }: FunctionDefinition) =>
-    listed.length ? listed.includes(name) : settings.flag(enableSetting(name));
-  const chosen = definitions.filter(isChosen);
-  const automatic = !chosen.length && !settings.optional('K_SERVICE');
-  const candidates = automatic ? definitions.filter(({ name }) => !settings.optional(enableSetting(name))) : chosen;
-
-  for (const { name, group } of candidates) {
-    const absent = definitions.find((other) => group && other.group === group && !candidates.includes(other));
-    if (!absent) continue;
-    const setting = listed.length ? 'FUNCTIONS' : enableSetting(absent.name);
-    throw new SettingError(setting, `must enable ${absent.name}, as ${name} cannot run without it`);
-  }
-
-  return { definitions: candidates, automatic };
+export interface Selection {
+  running: SluiceFunction[];
+  /** The functions that cannot run, grouped by the cause: a bad setting, or whatever else `create` threw. */
+  stopped: { names: string[]; cause: string; harmless: boolean }[];
+  /** False if the settings name no function. */
+  chosen: boolean;
+  /** A mistake in `FUNCTIONS` itself. The server does not start with one. */
+  error?: SettingError;
 }
 
-export function enabledFunctions(all: FunctionDefinition[], settings: Settings): SluiceFunction[] {
-  const { definitions, automatic } = chosenDefinitions(all, settings);
-  return definitions.flatMap((definition) => {
+/**
+ * `FUNCTIONS` selects; failing that, each `ENABLE_<NAME>` does. With neither, none runs on Knative, where an install
+ * must choose, and elsewhere all that have their required settings. Never throws.
+ */
+export function selectFunctions(definitions: FunctionDefinition[], settings: Settings): Selection {
+  const known = definitions.map(({ name }) => name);
+  const listed = settings.list('FUNCTIONS');
+  const unknown = listed.find((name) => !known.includes(name));
+  const error = unknown === undefined ? undefined : new SettingError('FUNCTIONS', `names ${JSON.stringify(unknown)}, which is not one of ${known.join(', ')}`);
+
+  // A switch that is neither true nor false counts as on here, so that it is reported below.
+  const switchOf = (name: string) => settings.optional(enableSetting(name))?.toLowerCase();
+  const isNamed = (name: string) => (listed.length ? listed.includes(name) : (switchOf(name) ?? 'false') !== 'false');
+  const chosen = known.some(isNamed);
+  const isCandidate = (name: string) => (chosen ? isNamed(name) : !settings.optional('K_SERVICE') && !switchOf(name));
+
+  const create = (definition: FunctionDefinition): SluiceFunction => {
+    if (!listed.length) settings.flag(enableSetting(definition.name));
+    if (isCandidate(definition.name)) return createFunction(definition, settings);
+    const setting = listed.length ? 'FUNCTIONS' : enableSetting(definition.name);
+    throw new SettingError(setting, `must enable ${definition.name}, as the rest of its group cannot run without it`);
+  };
+
+  const selection: Selection = { running: [], stopped: [], chosen, error };
+  // The functions of one group run together or not at all.
+  for (const group of groupBy(definitions, ({ name, group = name }) => group).values()) {
+    const names = group.map(({ name }) => name).filter(isCandidate);
+    if (!names.length) continue;
     try {
-      return createFunction(definition, settings);
-    } catch (error) {
-      if (automatic && error instanceof MissingSetting) return [];
-      throw error;
+      selection.running.push(...group.map(create));
+    } catch (thrown) {
+      const cause = thrown instanceof Error ? thrown.message : String(thrown);
+      // Nobody asked for this function, so a setting that it lacks is no fault.
+      selection.stopped.push({ names, cause, harmless: !chosen && thrown instanceof MissingSetting });
     }
-  });
+  }
+  return selection;
 }

@@ -4,13 +4,12 @@ import type { Clusters } from '../kube/client/api-client.js';
 import { ClusterReader } from '../kube/client/reader.js';
 import { RedisConnection } from '../redis/connection.js';
 import { StateStore } from '../redis/state-store.js';
-import { RESYNC_PREFIX } from '../redis/timer-set.js';
-import { ALL, type Subject, type Write } from '../sdk/contract.js';
+import type { Subject, Write } from '../sdk/contract.js';
 import { dryRunEffects } from './effects/dry-run.js';
 import type { Effects } from './effects/effects.js';
 import { liveEffects } from './effects/live.js';
-import { BadRequest } from './http/bad-request.js';
-import { namesAdapter, routeEvent } from './http/routing.js';
+import { BadRequest, Unavailable } from './http/errors.js';
+import { namesAdapter, route } from './http/routing.js';
 import { createMetrics, type Metrics } from './metrics.js';
 import { WorkQueue, type Job, type Request } from './queue/queue.js';
 import type { Trace } from './queue/trace.js';
@@ -20,12 +19,7 @@ import { ServedKinds } from './reads/served-kinds.js';
 import { Runner } from './reconcile/runner.js';
 import { logOutages } from './redis-log.js';
 import type { ServerSettings } from './server-settings.js';
-
-const LATER_RESYNCS_MS = [10_000, 60_000];
-const RESYNC_GRID_MS = 10_000;
-
-/** The work cannot be taken on now. Sending it again later may succeed. */
-export class Unavailable extends Error {}
+import { Sweeps } from './timers/sweeps.js';
 
 /** Connections to the API server, and the reads that are shared over them. */
 interface Channel {
@@ -43,6 +37,7 @@ export class Engine {
   /** Has connections of its own, so that urgent keys wait behind nobody's reads or writes. */
   readonly #urgent: Channel;
   readonly #runners: Map<string, Runner>;
+  readonly #sweeps: Sweeps;
   #stopping = false;
 
   constructor(
@@ -56,7 +51,15 @@ export class Engine {
 
     const metrics = (this.metrics = createMetrics({ queueDepth: () => queue.size, redisUp: () => redis.isUp }));
     const states = new StateStore(redis);
-    const parts = { settings, queue, redis, states, metrics, log, resync: () => this.#resync() };
+    const sweeps = (this.#sweeps = new Sweeps({
+      functions,
+      enqueue: (requests) => {
+        this.#forgetUnserved();
+        this.#enqueue(requests);
+      },
+      setTimer: (id, at) => this.#effects.timers.set(id, at),
+    }));
+    const parts = { settings, queue, redis, states, metrics, log, sweeps };
     const effects = (this.#effects = dryRun ? dryRunEffects(parts) : liveEffects(parts));
 
     const cache = new Cache(effects.cacheStore);
@@ -77,10 +80,11 @@ export class Engine {
    */
   async accept(object: unknown, trace?: Trace): Promise<boolean> {
     const requests = this.#route(object);
-    if (!requests.length) return false;
+    const isAdapter = namesAdapter(object, this.settings.namespace);
+    if (!requests.length && !isAdapter) return false;
     this.#requireRunning();
     this.#forgetUnserved((object as { apiVersion: string }).apiVersion);
-    if (namesAdapter(object, this.settings.namespace)) this.#resyncLater();
+    if (isAdapter) this.#sweeps.adapterRestarted();
 
     const [refusal] = requests.flatMap((request) => this.#queue.refusal(request) ?? []);
     this.#enqueue(refusal ? requests.filter((request) => !this.#queue.refusal(request)) : requests, trace);
@@ -106,10 +110,9 @@ export class Engine {
 
   /** A function whose watch throws loses the event; the others do not. */
   #route(object: unknown): Request[] {
-    const { functions, namespace } = this.settings;
-    return functions.flatMap((fn) => {
+    return this.settings.functions.flatMap((fn) => {
       try {
-        return routeEvent([fn], namespace, object);
+        return route([fn], object);
       } catch (error) {
         if (error instanceof BadRequest) throw error;
         this.log.error({ function: fn.name, error: (error as Error).stack }, 'event not routed');
@@ -120,20 +123,6 @@ export class Engine {
 
   #forgetUnserved(apiVersion?: string): void {
     for (const { reader } of [this.#ordinary, this.#urgent]) reader.forget(apiVersion);
-  }
-
-  #resync(): void {
-    this.log.debug('resync');
-    this.#forgetUnserved();
-    this.#enqueue(this.settings.functions.map(({ name }) => ({ fn: name, key: ALL })));
-  }
-
-  /** The last event about an adapter's pod may come before its watches begin. Rounding lets a burst share these. */
-  #resyncLater(): void {
-    for (const delay of LATER_RESYNCS_MS) {
-      const at = Math.round((Date.now() + delay) / RESYNC_GRID_MS) * RESYNC_GRID_MS;
-      this.#effects.timers.set(`${RESYNC_PREFIX}${at}`, at);
-    }
   }
 
   #enqueue(requests: Request[], trace?: Trace): void {

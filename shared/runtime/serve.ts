@@ -7,6 +7,7 @@ import { createApp } from './http/app.js';
 import type { FunctionDefinition } from '../sdk/contract.js';
 import { Engine } from './engine.js';
 import { createLog } from './log.js';
+import type { Joined } from './outside.js';
 import { serverSettings, type ServerSettings } from './server-settings.js';
 import { SettingError, Settings } from '../sdk/settings.js';
 
@@ -24,15 +25,16 @@ export interface Service {
 export function createService(definitions: FunctionDefinition[], env: Record<string, string | undefined>): Service {
   const settings = serverSettings(definitions, new Settings(env));
   const log = createLog(settings.logLevel, settings.dryRun ? { dryRun: true } : null);
+  for (const { names, cause } of settings.stopped) log.error({ functions: names, cause }, 'function stopped');
   const engine = new Engine(settings, log);
   return { app: createApp(engine, settings, log), settings, log, stop: () => engine.stop() };
 }
 
-/** Runs the functions until SIGTERM or SIGINT. A bad setting ends the process with one line that names it. */
-export function serve(definitions: FunctionDefinition[], env = process.env): void {
+/** Runs the functions until SIGTERM or SIGINT. A bad setting of the process ends it, with one line that names it. */
+export function runServer({ functions, mistakes }: Joined, env = process.env): void {
   let service: Service;
   try {
-    service = createService(definitions, env);
+    service = createService(functions, env);
   } catch (error) {
     if (error instanceof SettingError) die(error.message);
     throw error;
@@ -43,6 +45,7 @@ export function serve(definitions: FunctionDefinition[], env = process.env): voi
   setFlagsFromString('--heap-growing-percent=30');
 
   const { app, settings, log } = service;
+  for (const mistake of mistakes) log.error({ mistake }, 'function left out');
   const server = serverFor(app);
   server.once('error', (error) => die(`ADDRESS and PORT cannot be used: ${error.message}`));
   server.listen(settings.port, settings.address, () => {

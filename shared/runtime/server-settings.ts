@@ -2,25 +2,27 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import { ApiClient, type Clusters } from '../kube/client/api-client.js';
 import { loadKubeconfig, ownAccount } from '../kube/client/kubeconfig.js';
 import type { Declaration, FunctionDefinition, SluiceFunction } from '../sdk/contract.js';
-import { enabledFunctions } from './enabled.js';
+import { selectFunctions } from './enabled.js';
 import { SettingError, type Settings } from '../sdk/settings.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 
 export type ServerSettings = ReturnType<typeof serverSettings>;
 
-/** Checks every setting at once, before anything is started. */
+/** Checks every setting before anything is started. Throws only for a setting of the process itself. */
 export function serverSettings(definitions: FunctionDefinition[], settings: Settings) {
-  const functions = enabledFunctions(definitions, settings);
+  const { running: functions, stopped, error } = selectFunctions(definitions, settings);
+  if (error) throw error;
   return {
     functions,
+    stopped: stopped.filter(({ harmless }) => !harmless),
     ...processSettings(settings),
     redisUrl: checkRedisUrl(settings.required('REDIS_URL')),
     clusters: clustersFor(functions, settings),
   };
 }
 
-/** Those that need no Secret and no file, so that `sluice doctor` can check them too. */
+/** The settings that need no Secret and no file, so that `sluice doctor` can check them too. */
 export function processSettings(settings: Settings) {
   // The builders bake in LISTEN_ADDRESS=[::]:8080.
   const builtAddress = settings

@@ -247,8 +247,11 @@ interface BatchedGet {
 }
 
 interface PlanExtras {
-  /** In a `Release`: the least that frees the subject, to run if the API server refuses `steps`. */
-  ifRefused?: Step[];
+  /**
+   * The plan to apply instead if the API server refuses a write of this one, as admission may. `refusal` is its message,
+   * for people to read. That plan may have an `ifRefused` of its own.
+   */
+  ifRefused?: (refusal: string) => Plan;
   /** The deadline by which a running function ends the hold. `sluice status` calls a hold that outlasts it overdue. */
   dueAt?: number;
   /** With the reason `RedisUnavailable`: the writes that wait. `sluice plan` shows them, and nothing makes them. */

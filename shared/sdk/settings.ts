@@ -68,7 +68,7 @@ export class Settings implements Topology {
 
   choice<const T extends string>(name: string, choices: readonly T[], fallback: T): T {
     const value = this.optional(name) ?? fallback;
-    const chosen = choices.find((choice) => choice === value.toLowerCase());
+    const chosen = choices.find((choice) => choice.toLowerCase() === value.toLowerCase());
     return chosen ?? this.refuse(name, `one of ${choices.join(', ')}`);
   }
 

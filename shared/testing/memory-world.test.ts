@@ -36,9 +36,9 @@ test("a write is conditional on the version that was read, or that its plan's la
     { do: 'patch', ...subject, body: { metadata: { finalizers: ['f'] } } },
     { do: 'delete', ...subject },
   ];
-  expect(world.apply({ steps, expiresAt: world.now - 1 })).toBe(false);
-  expect([world.apply({ steps }), world.apply({ steps })]).toEqual([true, false]);
-  expect(world.apply({ steps: [{ do: 'create', ...subject }] })).toBe(false);
+  expect(await world.apply({ steps, expiresAt: world.now - 1 })).toBe(false);
+  expect([await world.apply({ steps }), await world.apply({ steps })]).toEqual([true, false]);
+  expect(await world.apply({ steps: [{ do: 'create', ...subject }] })).toBe(false);
   expect(world.applied).toEqual(['patch Pod a', 'delete Pod a']);
   expect(world.patch(POD, 'a', { metadata: { finalizers: null } }).find(POD, 'a')).toBeUndefined();
 });
@@ -49,9 +49,9 @@ test('a value that does not fit reads as absent, and is replaced once while Redi
   const was = await world.state('count', v.number());
   const set = (value: number) => world.apply({ steps: [{ do: 'compareAndSet', was, value }] });
   expect(was).toEqual({ name: 'count' });
-  expect([set(1), set(1), set(2)]).toEqual([true, true, false]);
+  expect([await set(1), await set(1), await set(2)]).toEqual([true, true, false]);
   world.redisUp = false;
-  expect([await world.state('count', v.number()), set(1)]).toEqual([undefined, false]);
+  expect([await world.state('count', v.number()), await set(1)]).toEqual([undefined, false]);
 });
 
 test('the cache shares a load, and keeps a success for its time but no failure', async () => {

@@ -1,11 +1,18 @@
 // A cluster and its Redis in memory, for unit tests: a function observes it, and the test applies the plans to it.
 import * as v from 'valibot';
 import { applyMergePatch, sameJson } from '../data/merge-patch.js';
+import { ApiError } from '../kube/api-error.js';
 import type { Condition } from '../kube/conditions.js';
 import { keyOf, type Kind, type KubeObject } from '../kube/objects.js';
 import { trimmed } from '../kube/reads.js';
 import { matches, matchesFields, parseSelector } from '../kube/selectors.js';
-import type { CompareAndSet, GetOptions, ListOptions, Plan, SharedState, Step, World, Write } from '../sdk/contract.js';
+import { Conflict, WriteError } from '../kube/writes.js';
+import { applyPlan } from '../runtime/apply-plan.js';
+import { createFunction } from '../runtime/enabled.js';
+import { heldToItsAccess } from '../runtime/outside.js';
+import type { CompareAndSet, FunctionDefinition, GetOptions, ListOptions, Plan, SharedState, Step, World, Write } from '../sdk/contract.js';
+import { isWrite } from '../sdk/plans.js';
+import { Settings } from '../sdk/settings.js';
 
 /** An object as it stands in a manifest. */
 export interface Manifest extends KubeObject {
@@ -28,16 +35,25 @@ export function describeStep(step: Step): string {
  * no garbage and tracks no field managers. Test what depends on those end to end.
  */
 export class MemoryWorld implements World {
-  /** The clock for deletion timestamps, `expiresAt` and the cache. It moves only when the test sets it. */
+  /** The time that `decide` is given. It moves only when the test sets it. */
   now = Date.parse('2030-01-01T00:00:00Z');
+  /** @internal */
   redisUp = true;
-  /** The values behind `state`, by name. Clear it to simulate a Redis that has lost its data. */
+  /**
+   * Returns a message to refuse a write with, as an admission policy would.
+   * @internal
+   */
+  admission: (write: Write) => string | undefined = () => undefined;
+  /**
+   * The values behind `state`, by name. Clear it to simulate a Redis that has lost its data.
+   * @internal
+   */
   readonly states = new Map<string, unknown>();
   /** The names of the kinds that the cluster does not serve. */
   readonly unserved = new Set<string>();
   /** Each read of the cluster, as `get Node` or `list Pod`. */
   readonly reads: string[] = [];
-  /** Each step that succeeded, in the words of `describeStep`. */
+  /** Each step that succeeded, as `create Tuned a` or `patch Node b status`. */
   readonly applied: string[] = [];
 
   readonly #objects = new Map<string, Map<string, Manifest>>();
@@ -67,6 +83,7 @@ export class MemoryWorld implements World {
     return Promise.resolve(!this.unserved.has(kind));
   }
 
+  /** @internal */
   state<T>(name: string, schema: v.GenericSchema<T>): Promise<SharedState<T> | undefined> {
     if (!this.redisUp) return Promise.resolve(undefined);
     const value = viaJson(this.states.get(name));
@@ -75,6 +92,7 @@ export class MemoryWorld implements World {
     return Promise.resolve(state);
   }
 
+  /** @internal */
   async cached<T>(key: string, ttlMs: number, load: () => Promise<T>): Promise<T> {
     const known = this.#cache.get(key);
     if (known && this.now < known.expiresAt) return known.result as Promise<T>;
@@ -133,12 +151,37 @@ export class MemoryWorld implements World {
 
   // ---- Applying plans
 
-  /** Applies a plan's steps in order. False if one conflicted or needed a Redis that is down; the rest are skipped. */
-  apply({ steps = [], expiresAt }: Pick<Plan, 'steps' | 'expiresAt'>): boolean {
-    return steps.every(this.stepper(expiresAt));
+  /**
+   * Observes and decides for one key as the server would, with the settings in `env`, and applies the plans. It rejects
+   * if the function reads or writes what it has not declared.
+   */
+  async run(definition: FunctionDefinition, key: string, env: Record<string, string> = {}): Promise<Plan[]> {
+    const fn = createFunction(heldToItsAccess(definition), new Settings(env));
+    const plans = fn.decide(await fn.observe(key, this), this.now);
+    for (const plan of plans) await this.apply(plan);
+    return plans;
   }
 
-  /** Like `apply`, one step at a time: for tests that cut a plan short or interleave several. Use one for each plan. */
+  /**
+   * False if a step conflicted, needed a Redis that is down, or was refused with no other plan to try.
+   * @internal
+   */
+  async apply(plan: Pick<Plan, 'steps' | 'expiresAt' | 'ifRefused'>): Promise<boolean> {
+    const succeeds = this.stepper(plan.expiresAt);
+    const take = (step: Step) => {
+      const refusal = isWrite(step) && this.admission(step);
+      if (refusal) throw new WriteError(step, new ApiError(403, refusal));
+      if (!succeeds(step)) throw new Conflict(describeStep(step));
+    };
+    const { error } = await applyPlan({ key: '', reason: '', message: '', ...plan }, { take });
+    if (error && !(error instanceof Conflict || error instanceof WriteError)) throw error;
+    return !error;
+  }
+
+  /**
+   * Takes one plan's steps one at a time: for tests that cut a plan short or interleave several.
+   * @internal
+   */
   stepper(expiresAt = Infinity): (step: Step) => boolean {
     const versions = new Map<string, string | undefined>();
     const attempt = (step: Step): boolean => {

@@ -1,10 +1,10 @@
 // The findings that a sandbox would take thousands of objects, or minutes, to provoke.
 import { expect, test } from 'vitest';
-import { functions } from '../../functions/list.js';
+import { product } from '../../functions/product.js';
 import { checkNamespaceLimit } from '../../shared/cli/doctor/adapters.js';
 import { checkGates } from '../../shared/cli/doctor/gates.js';
 import type { Install } from '../../shared/cli/doctor/install.js';
-import { enabledFunctions } from '../../shared/runtime/enabled.js';
+import { selectFunctions } from '../../shared/runtime/enabled.js';
 import { Settings } from '../../shared/sdk/settings.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';
 import { gatedPod, plainPod } from '../actors/placement.js';
@@ -12,8 +12,8 @@ import type { Json } from '../sandbox/cluster.js';
 
 function installIn(world: MemoryWorld): Install {
   const settings = new Settings({ FUNCTIONS: 'pod-placement' });
-  const running = enabledFunctions(functions, settings);
-  return { world, settings, running, product: { functions }, namespace: settings.namespace } as Json;
+  const { running } = selectFunctions(product.functions, settings);
+  return { world, settings, running, product, namespace: settings.namespace } as Json;
 }
 
 test.for([

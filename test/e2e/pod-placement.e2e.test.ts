@@ -178,12 +178,11 @@ describe('placing', () => {
     expect(requiredOf(await released(cluster, pod))).toEqual(['arm64']);
   });
 
-  test('a Namespace event finds a pod whose own event was lost, even one without the label', async () => {
+  test("an adapter's restart finds a pod whose own event was lost, even one without the label", async () => {
     const { cluster } = sandbox;
     loseEvents();
     const pod = await cluster.create(plainPod('default', armOnly, { spec: { schedulingGates: [{ name: GATE }] } }));
-    const decisions = await sandbox.send({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: SHOP } });
-    expect(decisions.map(({ reason }) => reason)).toEqual(expect.arrayContaining(['SweepsScheduled', 'Swept']));
+    await sandbox.send({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'apiserversource-x', namespace: NAMESPACE } });
     expect(requiredOf(await released(cluster, pod))).toEqual(['arm64']);
   });
 

@@ -124,7 +124,7 @@ describe('HTTP', () => {
   test.each([
     ['a BOM', 'application/json', `\uFEFF${JSON.stringify(named('a'))}`, 202],
     ["curl's form type", 'application/x-www-form-urlencoded', JSON.stringify(named('a')), 202],
-    ['data as a JSON string', 'Application/JSON; charset=UTF-8', JSON.stringify(JSON.stringify(named('a'))), 202],
+    ['data as a JSON string', 'Application/JSON; charset=UTF-8', JSON.stringify(JSON.stringify(named('a'))), /not a JSON object/],
     ['broken JSON', 'application/json', '{"kind":', /not JSON/],
     ['deep JSON', 'application/json', '['.repeat(201), /200 deep/],
     ['no name', 'application/json', JSON.stringify(named()), /no name/],

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { functions } from '../../functions/list.js';
-import { enabledFunctions } from '../../shared/runtime/enabled.js';
+import { selectFunctions } from '../../shared/runtime/enabled.js';
 import { Settings } from '../../shared/sdk/settings.js';
 import type { Json } from '../sandbox/cluster.js';
 import { eventing } from '../sandbox/sandbox.js';
@@ -18,7 +18,7 @@ const GENERAL = ['pod-placement', 'static-pod-gate', 'update-taint'];
 const rulesOf = (objects: Json[]) => ofKind(objects, 'Role', 'ClusterRole').flatMap(({ rules }) => rules);
 
 const enabledBy = (objects: Json[]) =>
-  enabledFunctions(functions, new Settings({ ...settingsOf(objects), K_SERVICE: 'sluice' })).map(({ name }) => name);
+  selectFunctions(functions, new Settings({ ...settingsOf(objects), K_SERVICE: 'sluice' })).running.map(({ name }) => name);
 
 describe('every role', () => {
   const rules = rulesOf(

@@ -17,7 +17,7 @@ const isReady = (rig: Rig) => (rig.states.get('bootcmdline:rt') as { ready?: boo
 /** Every node has its Profile, and none has reported. */
 async function waitingPool(size = 2, ...objects: object[]): Promise<Rig> {
   const rig = new Rig().addPool('rt', size).add(forRole('rt'), ...objects);
-  await rig.run('tuned-profile');
+  await rig.runKey('tuned-profile');
   return rig;
 }
 
@@ -28,7 +28,7 @@ async function readyPool(): Promise<Rig> {
 }
 
 async function editTuned(rig: Rig, data = 'edited'): Promise<Rig> {
-  await rig.patch(TUNED, 'mine', { spec: { profile: [{ name: 'mine', data }] } }).run('tuned-profile');
+  await rig.patch(TUNED, 'mine', { spec: { profile: [{ name: 'mine', data }] } }).runKey('tuned-profile');
   return rig;
 }
 
@@ -82,7 +82,7 @@ describe('the checks', () => {
     change(rig);
     const plan = await decidePool(rig);
     expect([plan.reason, stepsOf(plan)]).toEqual([reason, steps]);
-    await rig.run('bootcmdline', 'pool/rt');
+    await rig.runKey('bootcmdline', 'pool/rt');
     expect(isReady(rig)).toBe(reason === 'Written');
   });
 
@@ -135,7 +135,7 @@ describe('a ready pool', () => {
     const rig = await readyPool();
     change(rig);
     const plan = await decidePool(rig);
-    await rig.run('bootcmdline', 'pool/rt');
+    await rig.runKey('bootcmdline', 'pool/rt');
     expect([plan.reason, stepsOf(plan), isReady(rig)]).toEqual([reason, steps, true]);
   });
 
@@ -247,7 +247,7 @@ describe('a signal of the first release', () => {
   test('that was cut short after its write is completed, even if a node has joined', async () => {
     const rig = await readyPool();
     store(rig, { writing: true });
-    await rig.add(linuxNode('new', nodeRole('rt'))).run('bootcmdline', 'pool/rt');
+    await rig.add(linuxNode('new', nodeRole('rt'))).runKey('bootcmdline', 'pool/rt');
     expect(isReady(rig)).toBe(true);
   });
 });
@@ -321,7 +321,7 @@ describe("a node's event", () => {
 
   test('is gathered with others in a large pool', async () => {
     const rig = await waitingPool(100);
-    await rig.run('bootcmdline');
+    await rig.runKey('bootcmdline');
     expect(await wakesOf(rig, 'rt-0')).toEqual([{ key: 'pool/rt', at: rig.now + 400 }]);
   });
 });

@@ -44,7 +44,7 @@ test('one plan makes all the writes that reboot, back to back and after a dry ru
   const [signal] = await rig.decide('bootcmdline', 'pool/rt');
   expect(signal.wake).toEqual([{ fn: 'performance-profile', key: 'profile/rt', urgent: true }]);
   expect(stepsOf(signal)).toEqual(['compareAndSet']);
-  rig.apply(signal);
+  await rig.apply(signal);
 
   edit({ metadata: { finalizers: null } })(rig).reads.length = 0;
   const plans = await decideProfile(rig);
@@ -204,7 +204,7 @@ describe('a profile that has been rolled out', () => {
   test('a held write has a lost signal rebuilt', async () => {
     const rig = renumber(await rolledOut());
     rig.states.clear();
-    await rig.run('performance-profile', 'profile/rt');
+    await rig.runKey('performance-profile', 'profile/rt');
     expect(rig.applied).toContain('patch KubeletConfig performance-rt');
   });
 });
@@ -214,7 +214,7 @@ test("a profile that is edited during a run is read again, so that another repli
   const get = rig.get.bind(rig);
   rig.get = async (kind, name, options) => {
     rig.get = get;
-    await edit({ spec: cpuSplit(4) })(rig).run('performance-profile', 'profile/rt');
+    await edit({ spec: cpuSplit(4) })(rig).runKey('performance-profile', 'profile/rt');
     return get(kind, name, options);
   };
   const { subject } = (await decideProfile(rig))[0];

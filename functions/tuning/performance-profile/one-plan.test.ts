@@ -39,7 +39,7 @@ async function rolledOut(rig = new Rig(), annotations = {}): Promise<Rig> {
 async function signalled(): Promise<Rig> {
   const rig = edit(await rolledOut(), { spec: cpuSplit(4) });
   await rig.settle();
-  rig.apply((await rig.report('a=2', ...NODES).decide('bootcmdline', 'pool/rt'))[0]);
+  await rig.apply((await rig.report('a=2', ...NODES).decide('bootcmdline', 'pool/rt'))[0]);
   return rig;
 }
 
@@ -64,7 +64,7 @@ describe('the kernel arguments', () => {
 
   test('are restored by the profile', async () => {
     const rig = (await rolledOut()).delete(MACHINE_CONFIG, '50-nto-rt');
-    await rig.run('bootcmdline', 'pool/rt');
+    await rig.runKey('bootcmdline', 'pool/rt');
     expect(rig.find(MACHINE_CONFIG, '50-nto-rt')).toMatchObject({
       metadata: { labels: { [ROLE]: 'rt' } },
       spec: { kernelArguments: ['a=1'] },
@@ -76,14 +76,14 @@ describe('the kernel arguments', () => {
     ['Redis was emptied', (rig) => rig.states.clear()],
   ])('are followed at once after a crash between the writes, even if %s', async (_name, change) => {
     const rig = await signalled();
-    rig.apply({ steps: (await rig.decide('performance-profile', 'profile/rt'))[0].steps?.slice(0, 1) });
+    await rig.apply({ steps: (await rig.decide('performance-profile', 'profile/rt'))[0].steps?.slice(0, 1) });
     change(rig);
     expect(await rig.settle()).toEqual(OWN);
   });
 
   test('that were agreed and never written do not make the early report of the next edit look new', async () => {
     const rig = edit(await signalled(), { spec: cpuSplit(5) });
-    await rig.run('performance-profile');
+    await rig.runKey('performance-profile');
     await rig.settle();
     expect(await rig.report('a=2', ...NODES).settle()).toEqual([]);
     expect(await rig.report('a=3', ...NODES).settle()).toEqual([NTO, ...OWN]);
@@ -107,7 +107,7 @@ describe('the kernel arguments', () => {
   test('of the pool that a profile leaves go in the same plan', async () => {
     const rig = (await rolledOut()).addPool('next', 1);
     await edit(rig, { spec: { nodeSelector: { ...nodeRole('next'), 'node-role.kubernetes.io/rt': null } } }).settle();
-    rig.apply((await rig.report('a=1', 'next-0').decide('bootcmdline', 'pool/next'))[0]);
+    await rig.apply((await rig.report('a=1', 'next-0').decide('bootcmdline', 'pool/next'))[0]);
     expect(stepsOf(...(await rig.decide('performance-profile', 'profile/rt')))).toEqual([
       'create MachineConfig 50-nto-next',
       'delete MachineConfig 50-nto-rt',

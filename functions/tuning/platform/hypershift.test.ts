@@ -62,10 +62,10 @@ test.each<[string, (rig: Rig) => unknown, string[]]>([
   ],
   [
     'has its copy edited',
-    (rig) => rig.patch(TUNED, COPY, { spec: { recommend: [] } }).run('bootcmdline'),
+    (rig) => rig.patch(TUNED, COPY, { spec: { recommend: [] } }).runKey('bootcmdline'),
     [`patch Tuned ${COPY}`],
   ],
-  ['has its copy deleted', (rig) => rig.delete(TUNED, COPY).run('bootcmdline'), [`create Tuned ${COPY}`]],
+  ['has its copy deleted', (rig) => rig.delete(TUNED, COPY).runKey('bootcmdline'), [`create Tuned ${COPY}`]],
   ['does not declare a Tuned', (rig) => rig.add(tuned('tenant', {})), ['delete Tuned tenant']],
 ])("a NodePool's ConfigMap that %s", async (_name, change, writes) => {
   const rig = await withTuned();

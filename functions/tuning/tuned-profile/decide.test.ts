@@ -8,7 +8,7 @@ const DEFERRED = 'tuned.openshift.io/deferred';
 
 async function rigWith(...objects: object[]): Promise<Rig> {
   const rig = new Rig().add(...objects);
-  await rig.run('tuned-profile');
+  await rig.runKey('tuned-profile');
   return rig;
 }
 

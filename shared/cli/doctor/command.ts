@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { SettingError } from '../../sdk/settings.js';
+import { selectFunctions } from '../../runtime/enabled.js';
 import { checkAdmission } from './admission.js';
 import { checkApis } from './apis.js';
 import { checkDeadlocks } from './deadlocks.js';
@@ -15,7 +15,7 @@ import { count } from '../output/wording.js';
 import { dockerLogins } from '../session/docker-logins.js';
 import { connect } from '../session/connection.js';
 import { clusterFlags, examples } from '../session/flags.js';
-import { installedSettings, lineup, localSettings, SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
+import { installedSettings, localSettings, SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
 import { readInstalled } from '../session/installed.js';
 import type { Invocation, Options } from '../session/invocation.js';
 import { sluiceNamespace } from '../session/session.js';
@@ -114,15 +114,9 @@ async function inspect(cli: Invocation, options: DoctorOptions): Promise<Install
   return { ...install, ...enabled(install), localSettings: localSettings(cli, namespace, installed) };
 }
 
-/** An invalid choice of functions counts as none here; `checkSettings` reports it. */
 function enabled({ product, settings }: Pick<Install, 'product' | 'settings'>): Pick<Install, 'running' | 'complete'> {
-  try {
-    const { chosen, running, stopped } = lineup(product.functions, settings);
-    return { running: chosen ? running : [], complete: chosen && !stopped.length };
-  } catch (error) {
-    if (error instanceof SettingError) return { running: [], complete: false };
-    throw error;
-  }
+  const { chosen, running, stopped, error } = selectFunctions(product.functions, settings);
+  return { running: chosen && !error ? running : [], complete: chosen && !error && !stopped.length };
 }
 
 async function runCheck(install: Install, name: string, check: Check): Promise<Result> {

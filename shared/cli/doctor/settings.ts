@@ -1,9 +1,10 @@
 import { NAMES } from '../../kube/install.js';
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
 import { SECRET } from '../../kube/kinds.js';
+import { selectFunctions } from '../../runtime/enabled.js';
 import { checkRedisUrl, processSettings, spansClusters } from '../../runtime/server-settings.js';
 import { SettingError } from '../../sdk/settings.js';
-import { lineup, SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
+import { SETTINGS_KIND, SETTINGS_NAME } from '../session/functions.js';
 import { containersOf, type Check, type Finding, type Install } from './install.js';
 import { checkDeployment } from './pods.js';
 
@@ -17,15 +18,18 @@ export const checkSettings: Check = async (install) => {
   const fix = `Change it in the overlay that makes ConfigMap ${SETTINGS_NAME}, apply that, and deploy again.`;
   try {
     processSettings(settings);
-    const { chosen, running, stopped } = lineup(install.product.functions, settings);
+    const { chosen, running, stopped, error } = selectFunctions(install.product.functions, settings);
+    if (error) throw error;
     if (!chosen) {
       const add = 'Add a folder of eventing/components to your overlay.';
       return [{ reason: 'NoFunction', message: 'No function is enabled.', fix: add }];
     }
-    if (stopped[0]) throw stopped[0].error;
     if (spansClusters(running)) settings.required('KUBECONFIG');
-    const message = 'DRY_RUN is set: the functions write nothing, and lift no gate.';
-    return settings.flag('DRY_RUN') ? [{ reason: 'DryRun', message, fix, advice: true }] : [];
+    const dryRun = 'DRY_RUN is set: the functions write nothing, and lift no gate.';
+    return [
+      ...stopped.map(({ names, cause }) => ({ reason: 'BadSetting', message: `${names.join(', ')} cannot run: ${cause}.`, fix })),
+      ...(settings.flag('DRY_RUN') ? [{ reason: 'DryRun', message: dryRun, fix, advice: true }] : []),
+    ];
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     return [{ reason: 'BadSetting', message: `The Service cannot start: ${error.message}.`, fix }];

@@ -1,13 +1,13 @@
 // Carries out one function's release.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FairShare } from '../../data/fair-share.js';
-import { ApiError } from '../../kube/api-error.js';
 import { POD } from '../../kube/kinds.js';
 import { sameKind } from '../../kube/objects.js';
 import type { Reader } from '../../kube/reads.js';
 import { Writer } from '../../kube/client/writer.js';
 import { Conflict } from '../../kube/writes.js';
-import { ALL, type Plan, type Release, type Step, type Subject } from '../../sdk/contract.js';
+import { applyPlan } from '../../runtime/apply-plan.js';
+import { ALL, type Plan, type Release, type Subject } from '../../sdk/contract.js';
 import { isWrite, writesOf } from '../../sdk/plans.js';
 import { subjectOf } from '../output/plans.js';
 import { messageOf } from '../output/wording.js';
@@ -80,20 +80,10 @@ export async function free(job: Job, fn: string, release: Release): Promise<Free
 
 /** What a release adds, such as an affinity, may be refused by a policy. That must not keep the object held. */
 async function write({ cli, connection }: Job, plan: Due): Promise<void> {
-  const writeAll = async (steps: Step[] = []) => {
-    const writer = new Writer(connection.clusters);
-    for (const each of steps.filter(isWrite)) await writer.write(each);
-  };
-  try {
-    await writeAll(plan.steps);
-  } catch (error) {
-    const { cause } = error as Error;
-    if (!plan.ifRefused || !(cause instanceof ApiError)) throw error;
-    await writeAll(plan.ifRefused);
-    cli.remarks.note(
-      `${subjectOf(plan)} was freed and nothing more, as the API server refused the rest: ${cause.message}`,
-    );
-  }
+  const writer = new Writer(connection.clusters);
+  const { refusal, error } = await applyPlan(plan, { take: (step) => (isWrite(step) ? writer.write(step) : undefined) });
+  if (error) throw error;
+  if (refusal) cli.remarks.note(`${subjectOf(plan)} was freed with less than was planned, as the API server refused the rest: ${refusal}`);
 }
 
 /** Callers share a `read` that begins after they called, and only one is under way at a time. */

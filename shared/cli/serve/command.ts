@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { serve } from '../../runtime/serve.js';
+import { runServer } from '../../runtime/serve.js';
 import { examples } from '../session/flags.js';
 import type { Invocation } from '../session/invocation.js';
 
@@ -16,5 +16,5 @@ export function addServe(program: Command, { product, env }: Invocation): void {
       ),
     )
     // The server ends the process itself, once it has handed its timers over.
-    .action(() => new Promise<never>(() => serve(product.functions, env)));
+    .action(() => new Promise<never>(() => runServer(product, env)));
 }

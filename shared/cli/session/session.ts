@@ -1,10 +1,11 @@
 // What explain, plan and status look at: a cluster or a snapshot, and the functions as they are set up there.
 import type { DeclaredFunction, SluiceFunction, World } from '../../sdk/contract.js';
+import { selectFunctions } from '../../runtime/enabled.js';
 import { spansClusters } from '../../runtime/server-settings.js';
-import { SettingError, Settings } from '../../sdk/settings.js';
+import { Settings, type SettingError } from '../../sdk/settings.js';
 import { managementKubeconfig } from './connection.js';
 import { loginsBesideTheFunction } from './docker-logins.js';
-import { declarations, isHarmless, lineup, lineupDespite, localSettings, SETTINGS_NAME } from './functions.js';
+import { declarations, localSettings, SETTINGS_NAME } from './functions.js';
 import { readInstalled } from './installed.js';
 import { UsageError, type Invocation, type Options } from './invocation.js';
 import { checkNamespace, openSource, type Source } from './source.js';
@@ -77,30 +78,20 @@ function runningFunctions(
   only?: string[],
 ): SluiceFunction[] {
   const where = `ConfigMap ${settings.namespace}/${SETTINGS_NAME}`;
-  const orElse = <T>(read: () => T, fallback: () => T): T => {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof SettingError)) throw error;
-      remarks.error(`Sluice cannot start, as ${error.message}. Correct it in ${where} or in the environment.`);
-      return fallback();
-    }
-  };
+  const cannotStart = (error: Error) =>
+    remarks.error(`Sluice cannot start, as ${error.message}. Correct it in ${where} or in the environment.`);
 
-  const found = orElse(
-    () => lineup(product.functions, settings),
-    () => lineupDespite(product.functions, settings),
-  );
-  if (installed && !found.chosen) remarks.note(`${where} enables no function; this is what they would do if it did.`);
-  const isDryRun = orElse(
-    () => settings.flag('DRY_RUN'),
-    () => false,
-  );
-  if (isDryRun) remarks.note('DRY_RUN is set, so the functions log their plans and write nothing.');
-  const isWanted = (name: string) => only?.includes(name) ?? true;
-  for (const { names, error } of found.stopped.filter((each) => each.names.some(isWanted))) {
-    const remark = `Left out ${names.join(', ')}: ${error.message}. Set it in ${where} or in the environment.`;
-    remarks[isHarmless(found, error) ? 'note' : 'error'](remark);
+  const { running, stopped, chosen, error } = selectFunctions(product.functions, settings);
+  if (error) cannotStart(error);
+  if (installed && !chosen) remarks.note(`${where} enables no function; this is what they would do if it did.`);
+  try {
+    if (settings.flag('DRY_RUN')) remarks.note('DRY_RUN is set, so the functions log their plans and write nothing.');
+  } catch (error) {
+    cannotStart(error as SettingError);
   }
-  return found.running.filter(({ name }) => isWanted(name));
+  const isWanted = (name: string) => only?.includes(name) ?? true;
+  for (const { names, cause, harmless } of stopped.filter((each) => each.names.some(isWanted))) {
+    remarks[harmless ? 'note' : 'error'](`Left out ${names.join(', ')}: ${cause}. Set it in ${where} or in the environment.`);
+  }
+  return running.filter(({ name }) => isWanted(name));
 }

@@ -99,7 +99,7 @@ export async function unattended(cli: Invocation, session: Session, runs: Run[])
       return release
         .decide(await release.observe(ALL, world), now)
         .filter((plan) => plan.subject && plan.steps?.some(isWrite) && !shown.has(`${fn} ${subjectOf(plan)}`))
-        .map(({ key, subject, hold }) => ({ fn, plan: { key, subject, hold: { since: hold?.since }, ...why } }));
+        .map(({ key, subject, hold, dueAt }) => ({ fn, plan: { key, subject, hold: { since: hold?.since }, dueAt, ...why } }));
     } catch (error) {
       if (!(error instanceof MissingPermission)) cli.remarks.error(`${fn} could not decide: ${messageOf(error)}`);
       return [];

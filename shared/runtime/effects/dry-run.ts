@@ -9,7 +9,7 @@ const STOP_MS = 5000;
 
 const nothing = (): undefined => undefined;
 
-export const dryRunEffects = ({ queue, resync }: EffectsParts): Effects => ({
+export const dryRunEffects = ({ queue, sweeps }: EffectsParts): Effects => ({
   timers: { begin: nothing, finish: nothing, set: nothing, handOver: nothing },
   idleLogLevel: 'info',
   start: nothing,
@@ -21,7 +21,7 @@ export const dryRunEffects = ({ queue, resync }: EffectsParts): Effects => ({
   },
   persist: () => Promise.resolve(),
   ping(withResync) {
-    if (withResync) resync();
+    if (withResync) sweeps.resync();
     return Promise.resolve();
   },
   apply: (plan) => Promise.resolve({ plan, writes: writesOf(plan).map(describeWrite) }),

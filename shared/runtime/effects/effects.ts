@@ -4,9 +4,11 @@ import type { Clusters } from '../../kube/client/api-client.js';
 import type { RedisConnection } from '../../redis/connection.js';
 import type { StateStore } from '../../redis/state-store.js';
 import type { Plan, Write } from '../../sdk/contract.js';
+import type { PlanResult } from '../apply-plan.js';
 import type { Metrics } from '../metrics.js';
 import type { Request, WorkQueue } from '../queue/queue.js';
 import type { ServerSettings } from '../server-settings.js';
+import type { Sweeps } from '../timers/sweeps.js';
 import type { Timers } from '../timers/timers.js';
 
 export interface Effects {
@@ -36,7 +38,7 @@ export interface EffectsParts {
   states: StateStore;
   metrics: Metrics;
   log: Logger;
-  resync: () => void;
+  sweeps: Sweeps;
 }
 
 /** Who writes, and over which connections. */
@@ -44,12 +46,4 @@ export interface RunWriter {
   fn: string;
   clusters: Clusters;
   wrote(write: Write): void;
-}
-
-export interface PlanResult {
-  plan: Plan;
-  /** The writes that were made. */
-  writes: string[];
-  /** What stopped the plan. */
-  error?: Error;
 }

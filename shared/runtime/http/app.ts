@@ -5,8 +5,8 @@ import type { Logger } from 'pino';
 import { within } from '../../data/deadline.js';
 import { isRecord } from '../../data/json.js';
 import { binaryMessage, receive } from './cloud-events.js';
-import { Unavailable, type Engine } from '../engine.js';
-import { BadRequest } from './bad-request.js';
+import type { Engine } from '../engine.js';
+import { BadRequest, Unavailable } from './errors.js';
 import { BODY_MIB, bodyReader } from './body.js';
 import type { ServerSettings } from '../server-settings.js';
 import { Trace, type Decision } from '../queue/trace.js';
@@ -42,7 +42,7 @@ export function createApp(engine: Engine, { service }: ServerSettings, log: Logg
       answer(response, status).end();
       return;
     }
-    await within(REPLY_WAIT_MS, trace.done);
+    await within(REPLY_WAIT_MS, trace.done());
     const decisions = trace.decisions().map((decision) => (service ? withoutDetail(decision) : decision));
     const { headers, body } = binaryMessage(DECISIONS_TYPE, '/sluice', { decisions });
     answer(response, 200).writeHead(200, headers).end(body);

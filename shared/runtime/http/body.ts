@@ -1,7 +1,7 @@
 // Any pod can post to us, so the bodies that are being read share one budget, and each has a deadline.
 import express, { type Request, type RequestHandler } from 'express';
 import { MemoryBudget } from '../../data/memory-budget.js';
-import { Unavailable } from '../engine.js';
+import { Unavailable } from './errors.js';
 
 const MIB = 2 ** 20;
 export const BODY_MIB = 4;

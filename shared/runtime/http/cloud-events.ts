@@ -3,7 +3,7 @@ import { CloudEvent, HTTP, type Message } from 'cloudevents';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isRecord } from '../../data/json.js';
 import { InvalidJson, parseJson } from '../../data/bounded-json.js';
-import { BadRequest } from './bad-request.js';
+import { BadRequest } from './errors.js';
 
 const STRUCTURED = 'application/cloudevents+json';
 const REQUIRED = ['specversion', 'id', 'source', 'type'];
@@ -27,7 +27,7 @@ export const binaryMessage = (type: string, source: string, data: object): Messa
 
 function receiveBinary(headers: IncomingHttpHeaders, body: string): Received {
   const type = typeOf(Object.fromEntries(REQUIRED.map((name) => [name, headers[`ce-${name}`]])));
-  return { type, data: () => (body ? unquoted(parseBody(body)) : undefined) };
+  return { type, data: () => (body ? parseBody(body) : undefined) };
 }
 
 function receiveStructured(body: string): Received {
@@ -36,7 +36,7 @@ function receiveStructured(body: string): Received {
   const { data, data_base64: encoded } = envelope;
   return {
     type: typeOf(envelope),
-    data: () => (typeof encoded === 'string' ? parseBody(Buffer.from(encoded, 'base64').toString()) : unquoted(data)),
+    data: () => (typeof encoded === 'string' ? parseBody(Buffer.from(encoded, 'base64').toString()) : data),
   };
 }
 
@@ -60,6 +60,3 @@ function typeOf(attributes: Record<string, unknown>): string {
     throw new BadRequest(`Not a valid CloudEvent: ${String(error).replace(/\s+/g, ' ').slice(0, 300)}`);
   }
 }
-
-/** `func invoke` before 1.18 sends its data as a JSON string. */
-const unquoted = (data: unknown): unknown => (typeof data === 'string' && /^\s*\{/.test(data) ? parseBody(data) : data);

@@ -5,13 +5,12 @@ import { isAdapter } from '../../kube/adapters.js';
 import { POD } from '../../kube/kinds.js';
 import { isDnsLabel, isDnsSubdomain } from '../../kube/names.js';
 import { sameKind } from '../../kube/objects.js';
-import { ALL, type EventRef, type DeclaredFunction } from '../../sdk/contract.js';
-import { BadRequest } from './bad-request.js';
+import type { DeclaredFunction, EventRef } from '../../sdk/contract.js';
+import { BadRequest } from './errors.js';
 
 export interface Route {
   fn: string;
   key: string;
-  respectBackoff?: boolean;
 }
 
 /** `data` is a reference or a whole object. Throws `BadRequest` unless it names an object that could exist. */
@@ -35,16 +34,7 @@ export function route(functions: DeclaredFunction[], data: unknown): Route[] {
   });
 }
 
-/**
- * As `route`, for an event from a source. One about an adapter's pod also resyncs every function. Each restart sends
- * several of those, so they leave back-offs alone.
- */
-export function routeEvent(functions: DeclaredFunction[], ownNamespace: string, data: unknown): Route[] {
-  const routes = route(functions, data);
-  if (!namesAdapter(data, ownNamespace)) return routes;
-  return [...routes, ...functions.map(({ name }) => ({ fn: name, key: ALL, respectBackoff: true }))];
-}
-
+/** Whether the event is about the pod of one of our sources' adapters. */
 export function namesAdapter(data: unknown, ownNamespace: string): boolean {
   if (!isRecord(data) || data.kind !== POD.kind || data.apiVersion !== POD.apiVersion) return false;
   const { name, namespace } = isRecord(data.metadata) ? data.metadata : data;

@@ -71,7 +71,7 @@ test('a trace that joins during a run waits for the run after it', async () => {
   await turn();
   expect(trace.decisions()).toMatchObject([{ function: 'a', key: 'x', reason: 'Pending' }]);
   runs[1].end();
-  await trace.done;
+  await trace.done();
   expect(trace.decisions()).toEqual([]);
 });
 

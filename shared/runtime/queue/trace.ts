@@ -16,14 +16,13 @@ interface Work {
 
 /** Follows the keys of one request, and the keys that they wake, until all have run. */
 export class Trace {
-  readonly done: Promise<void>;
   readonly #decisions: Decision[] = [];
   readonly #open = new Set<Work>();
   readonly #visited = new Set<string>();
   #finish = (): void => undefined;
 
-  constructor() {
-    this.done = new Promise((resolve) => (this.#finish = resolve));
+  async done(): Promise<void> {
+    if (this.#open.size) await new Promise<void>((resolve) => (this.#finish = resolve));
   }
 
   hasVisited({ fn, key }: Work): boolean {

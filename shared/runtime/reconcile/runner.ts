@@ -4,7 +4,8 @@ import { FairShare } from '../../data/fair-share.js';
 import { groupBy } from '../../data/group-by.js';
 import { Conflict } from '../../kube/writes.js';
 import type { Plan, SluiceFunction, Wake, World } from '../../sdk/contract.js';
-import type { Effects, PlanResult, RunWriter } from '../effects/effects.js';
+import type { PlanResult } from '../apply-plan.js';
+import type { Effects, RunWriter } from '../effects/effects.js';
 import type { Metrics } from '../metrics.js';
 import { tenantOf, type Job } from '../queue/queue.js';
 import type { Decision } from '../queue/trace.js';
@@ -56,7 +57,7 @@ export class Runner {
     const needsSlot = plan.steps?.length && !job.urgent;
     const result = await (needsSlot ? this.#writeSlots.run(tenantOf(plan.key), apply) : apply());
     this.#report(job, result);
-    if (!result.error) for (const wake of plan.wake ?? []) this.#wake(job, wake);
+    if (!result.error) for (const wake of result.plan.wake ?? []) this.#wake(job, wake);
     return result;
   }
 

@@ -8,6 +8,7 @@ import { Lease } from './lease.js';
 import { PacedResync } from './paced-resync.js';
 import { arm } from './ping-source.js';
 import type { WorkQueue } from '../queue/queue.js';
+import { SWEEP_PREFIX, type Sweeps } from './sweeps.js';
 import { Timers } from './timers.js';
 import { Traffic } from './traffic.js';
 
@@ -25,7 +26,7 @@ export interface SchedulerParts {
   redis: RedisConnection;
   clusters: Clusters;
   queue: WorkQueue;
-  resync(): void;
+  sweeps: Sweeps;
   log: Logger;
 }
 
@@ -83,7 +84,7 @@ export class Scheduler {
       return;
     }
     const token = this.timers.begin(id);
-    void this.#resync().then(() => this.timers.finish(id, token, undefined));
+    void this.#resync(id).then(() => this.timers.finish(id, token, undefined));
   }
 
   /** Without Redis we cannot tell which timers are due, so resync everything. */
@@ -101,16 +102,17 @@ export class Scheduler {
         continue;
       }
       // Our own lease comes due only because Redis missed its renewal: this instance still has that work.
-      if (id.startsWith(RESYNC_PREFIX) && id !== this.lease.id) await this.#resync();
+      if (id.startsWith(RESYNC_PREFIX) && id !== this.lease.id) await this.#resync(id);
       // Remove it. A resync is now covered by our own lease, and a disabled function's timer would fire for ever.
       await this.#stored.update(id, { remove: token });
     }
     return taken !== undefined;
   }
 
-  #resync(): Promise<void> {
+  /** `timer` is the timer that asks for it, if one does. */
+  #resync(timer = ''): Promise<void> {
     this.#resyncedAt = Date.now();
-    this.parts.resync();
+    this.parts.sweeps[timer.startsWith(SWEEP_PREFIX) ? 'sweep' : 'resync']();
     return this.lease.hold();
   }
 
