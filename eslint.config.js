@@ -54,7 +54,7 @@ const forFunction = (folder, noOthers) => [
 ];
 
 export default defineConfig(
-  { ignores: ['dist'] },
+  { ignores: ['dist', 'shared/sdk/api-report.d.ts'] },
   js.configs.recommended,
   ts.configs.recommended,
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: { URL: false, console: false, process: false } } },

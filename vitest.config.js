@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { ALL_TOOLS, missingTools } from './test/sandbox/tools.ts';
 
@@ -11,12 +12,15 @@ const INTEGRATION = [
 ];
 
 export default defineConfig({
+  // For test/example, which imports the package as its users do.
+  resolve: { alias: { 'kube-sluice': fileURLToPath(new URL('shared/sdk/index.ts', import.meta.url)) } },
   test: {
     maxWorkers: 2,
     // Names each test that is skipped for want of a tool.
     ...(missingTools(ALL_TOOLS).length && { reporters: 'tree' }),
     projects: [
       {
+        extends: true,
         test: {
           name: 'unit',
           include: ['{functions,shared,test}/**/*.test.ts'],
@@ -25,6 +29,7 @@ export default defineConfig({
         },
       },
       {
+        extends: true,
         test: {
           name: 'e2e',
           include: INTEGRATION,

@@ -1,5 +1,10 @@
-#!/usr/bin/env node
-import { main } from '../shared/cli/program.js';
+// What `kube-sluice/cli` exports.
+import { runAndExit } from '../shared/cli/program.js';
+import { join } from '../shared/runtime/outside.js';
+import type { FunctionDefinition } from '../shared/sdk/contract.js';
 import { product } from './product.js';
 
-void main(product);
+/** Runs the `sluice` command on this process's arguments, knowing your own functions too, and ends the process. */
+export function main(own: FunctionDefinition[] = []): Promise<void> {
+  return runAndExit({ ...product, ...join(product.functions, own) });
+}

@@ -23,6 +23,7 @@ export const product: Program = {
   version: manifest.version,
   functions,
   outside: [],
+  mistakes: [],
   commands: [
     addArch,
     addStatus,

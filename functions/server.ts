@@ -1,4 +1,10 @@
-import { serve } from '../shared/runtime/serve.js';
+// What `kube-sluice/server` exports.
+import { join } from '../shared/runtime/outside.js';
+import { runServer } from '../shared/runtime/serve.js';
+import type { FunctionDefinition } from '../shared/sdk/contract.js';
 import { functions } from './list.js';
 
-serve(functions);
+/** Runs the built-in functions and your own until SIGTERM. Settings come from the environment. */
+export function serve(own: FunctionDefinition[] = []): void {
+  runServer(join(functions, own));
+}

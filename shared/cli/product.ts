@@ -1,14 +1,10 @@
-import type { FunctionDefinition } from '../sdk/contract.js';
+import type { Joined } from '../runtime/outside.js';
 import type { DoctorFacts } from './doctor/facts.js';
 import type { Review } from './review.js';
 
 /** What functions/product.ts hands to the command, which imports no function. */
-export interface Product {
+export interface Product extends Joined {
   version: string;
-  /** The built-in functions, and then the outside ones. */
-  functions: FunctionDefinition[];
-  /** The functions that an author handed to `main`. */
-  outside: FunctionDefinition[];
   reviews: Review[];
   /** By the function's name. */
   facts: Record<string, DoctorFacts>;

@@ -26,6 +26,7 @@ export async function run(product: Program, args: string[], surroundings: Surrou
   const { env, stdin, stdout, stderr } = surroundings;
   const progress = new Progress(stderr);
   const remarks = new Remarks();
+  for (const mistake of product.mistakes) remarks.error(mistake);
   const deferred: (() => void)[] = [];
   let code: number = EXIT.fine;
   const cli: Invocation = {
@@ -82,7 +83,7 @@ function programFor({ commands }: Program, cli: Invocation, { stdout, stderr }: 
   return program;
 }
 
-export async function main(product: Program): Promise<void> {
+export async function runAndExit(product: Program): Promise<void> {
   // `sluice plan | head` closes the pipe early, which must not stop a command halfway.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

@@ -3,7 +3,6 @@ import { build } from 'esbuild';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { writeCodeCache } from './code-cache.mjs';
 import { coldStartPlugins, seldomEntry } from './cold-start.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
@@ -19,8 +18,24 @@ const rawText = {
   },
 };
 
-const SERVER_ENTRY = `import { runCached } from './shared/packaging/code-cache.mjs';
-runCached(__dirname + '/functions.cjs', require);`;
+/** The package's exports, each with its bundle. All their types are in one file, so that they fit each other. */
+const EXPORTS = {
+  index: 'shared/sdk/index.ts',
+  testing: 'shared/testing/index.ts',
+  functions: 'functions/server.ts',
+  command: 'functions/cli.ts',
+};
+
+const indexSource = await readFile(path.join(root, EXPORTS.index), 'utf8');
+const SMALL_FILES = {
+  'server.cjs': "require('./functions.cjs').serve();",
+  'cli.cjs': "#!/usr/bin/env node\nrequire('./command.cjs').main();",
+  'api.d.cts': await readFile(path.join(root, 'shared/sdk/api-report.d.ts'), 'utf8'),
+  'index.d.cts': indexSource.replace(/from '.*'/g, "from './api.cjs'"),
+  'testing.d.cts': "export { MemoryWorld } from './api.cjs';",
+  'functions.d.cts': "export { serve } from './api.cjs';",
+  'command.d.cts': "export { main } from './api.cjs';",
+};
 
 const common = {
   absWorkingDir: root,
@@ -30,7 +45,7 @@ const common = {
   target: 'node20',
   // Dependencies call require() at run time, which an ES module bundle cannot do.
   format: 'cjs',
-  // Code that runs from a cache has require(), but no import().
+  // What is loaded late is loaded with require(), which does not start Node's loader of ES modules.
   supported: { 'dynamic-import': false },
   // Its UMD main hides its require() calls from the bundler, and would fail at run time.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
@@ -40,7 +55,7 @@ const common = {
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: { functions: 'functions/server.ts', cli: 'functions/cli.ts' },
+    entryPoints: EXPORTS,
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     plugins: [rawText, ...coldStartPlugins],
@@ -55,8 +70,9 @@ const results = await Promise.all([
     // The SDK is pinned, so its warning about later releases on Node 20 would only clutter the log.
     define: { 'process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED': '"true"' },
   }),
-  build({ ...common, stdin: { contents: SERVER_ENTRY, resolveDir: root }, outfile: 'dist/server.cjs' }),
 ]);
-writeCodeCache(path.join(root, 'dist/functions.cjs'));
+for (const [name, text] of Object.entries(SMALL_FILES)) {
+  await writeFile(path.join(root, 'dist', name), `${text.trimEnd()}\n`, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+}
 const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
 await writeFile(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(outputs, root));

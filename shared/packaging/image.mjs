@@ -9,8 +9,7 @@ import { pack } from 'tar-stream';
 
 const DEFAULT_BASE = 'node:24-alpine';
 const ARCHITECTURES = ['amd64', 'arm64'];
-/** The code cache stays behind: it fits only the Node that built it. */
-const BUILT = readdirSync(new URL('../../dist', import.meta.url)).filter((file) => !file.endsWith('.cache'));
+const BUILT = readdirSync(new URL('../../dist', import.meta.url)).filter((file) => !file.endsWith('.d.cts'));
 const FILES = ['LICENSE', ...BUILT.sort().map((file) => `dist/${file}`)];
 /** Numeric, because under `runAsNonRoot` the kubelet refuses a user that is given by name. */
 const USER = '65532:65532';

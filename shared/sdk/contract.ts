@@ -1,5 +1,5 @@
 // Everything that the runtime, the command and the manifests know of a function. The basics come first; what only one
-// or two functions need is at the end.
+// or two functions need is at the end. What is marked as internal is left out of the published types.
 import type { GenericSchema } from 'valibot';
 import type { PatchOperation } from '../kube/json-patch.js';
 import type { Kind, KubeObject } from '../kube/objects.js';
@@ -16,7 +16,10 @@ export const ALL = '*';
 
 export interface FunctionDefinition {
   name: string;
-  /** Functions of one group are enabled together, and share one component under eventing/. */
+  /**
+   * Functions of one group are enabled together, and share one component under eventing/.
+   * @internal
+   */
   group?: string;
   /** Needs none of the function's settings, so it also works for a function that is off or set up wrongly. */
   declare(topology: Topology): Declaration;
@@ -29,10 +32,12 @@ export interface Declaration {
   watches: Watch[];
   access: Access[];
   release?: Release;
+  /** @internal */
   admission?: Admission;
   /**
    * Its plans take effect only in the Knative revision that has the traffic. For functions whose revisions could decide
    * differently, and would then undo each other's writes during an upgrade.
+   * @internal
    */
   routedRevisionOnly?: boolean;
 }
@@ -107,14 +112,32 @@ export interface Access {
  * A read-only view of the cluster and Redis, or of a snapshot. A kind that is not served reads as empty. Runs share the
  * objects that they read, so never change one.
  */
-export interface World extends OutsideTheCluster {
+export interface World {
   get<T extends KubeObject>(kind: Kind<T>, name: string, options?: GetOptions): Promise<T | undefined>;
   list<T extends KubeObject>(kind: Kind<T>, options?: ListOptions): Promise<T[]>;
   serves(kind: Kind): Promise<boolean>;
+  /**
+   * A JSON value in Redis, which replicas share. A value that does not fit `schema` reads as absent. Resolves to
+   * undefined while Redis does not answer: a plan that depends on the value must then wait.
+   * @internal
+   */
+  state<T>(name: string, schema: GenericSchema<T>): Promise<SharedState<T> | undefined>;
+  /**
+   * For slow work, such as asking a registry. Callers with the same key share one `load`, and hold no worker while they
+   * wait. A success is kept in Redis as JSON for `ttlMs`; with 0, nothing is kept. What Redis returns is loaded anew
+   * unless it fits `schema`. In the command, a failure arrives as `UnreachableFromCli`.
+   * @internal
+   */
+  cached<T>(key: string, ttlMs: number, load: () => Promise<T>, schema?: GenericSchema<T>): Promise<T>;
+  /**
+   * Only in the command: its user's own logins for a registry.
+   * @internal
+   */
+  ownLogins?: (host: string) => OwnLogin[];
 }
 
 /** By default a run may be given any read that began after its key was queued. */
-export interface ReadOptions extends BatchedRead {
+export interface ReadOptions {
   namespace?: string;
   /** Also accept an older read, up to this age. */
   maxAgeMs?: number;
@@ -122,9 +145,22 @@ export interface ReadOptions extends BatchedRead {
   fresh?: boolean;
   /** The function does without it if it is forbidden. The read still rejects, but the command does not fail for it. */
   optional?: boolean;
+  /**
+   * While many of these reads are under way, one list across all namespaces may answer them all. `fields` narrows that
+   * list: an object that does not match it may then read as absent.
+   * @internal
+   */
+  clusterWide?: { fields?: string };
 }
 
-export type GetOptions = ReadOptions & BatchedGet;
+export interface GetOptions extends ReadOptions {
+  /**
+   * A label selector that the object is expected to match. In a burst, one list by this selector replaces many gets,
+   * and objects in it whose events have not arrived yet are queued too.
+   * @internal
+   */
+  batchSelector?: string;
+}
 
 export interface ListOptions extends ReadOptions {
   labels?: string;
@@ -135,7 +171,7 @@ export interface ListOptions extends ReadOptions {
 // ---- Deciding
 
 /** What to do about one object. A run's plans are applied side by side, and one that fails stops no other. */
-export interface Plan<Reason extends string = string> extends PlanExtras {
+export interface Plan<Reason extends string = string> {
   /** The key that `recheckAt` is for, and that runs again after a conflict (at once) or a failure (with back-off). */
   key: string;
   /** One word, the same in logs, metrics and replies. */
@@ -153,17 +189,60 @@ export interface Plan<Reason extends string = string> extends PlanExtras {
   recheckAt?: number;
   /** Other keys to run, once the steps have succeeded. */
   wake?: Wake[];
+  /**
+   * The plan to apply instead if the API server refuses a write of this one, as admission may. `refusal` is its message,
+   * for people to read. That plan may have an `ifRefused` of its own.
+   * @internal
+   */
+  ifRefused?: (refusal: string) => Plan;
+  /** The deadline by which a running function ends the hold. `sluice status` calls a hold that outlasts it overdue. */
+  dueAt?: number;
+  /**
+   * With the reason `RedisUnavailable`: the writes that wait. `sluice plan` shows them, and nothing makes them.
+   * @internal
+   */
+  withheld?: Write[];
+  /**
+   * For writes that must land together. Each is first sent as a server-side dry run, and none is made unless all pass.
+   * One whose answer is lost, or that meets a change of status, is sent again. SIGTERM waits for the last.
+   * @internal
+   */
+  dryRunFirst?: boolean;
+  /** How far a rollout has come, for `sluice status`. */
+  progress?: { done: number; total: number; of: string };
+  /**
+   * A write that has not been sent by this time is dropped as a conflict: for plans that rely on a short-lived claim.
+   * @internal
+   */
+  expiresAt?: number;
 }
 
-export interface Wake extends WakeExtras {
+export interface Wake {
   /** By default the plan's own function. */
   fn?: string;
   key: string;
   /** Sets the key's timer. Without it the key is queued now, despite back-off, and `POST /` waits for it. */
   at?: number;
+  /**
+   * Leaves a key alone that is waiting out a back-off, and likewise the keys that it wakes in turn.
+   * @internal
+   */
+  respectBackoff?: boolean;
+  /**
+   * Runs ahead of the queue, and even after SIGTERM: for writes that must land together.
+   * @internal
+   */
+  urgent?: boolean;
 }
 
-export type Step = Write | EventStep | CompareAndSet;
+export type Step = Steps[keyof Steps];
+
+interface Steps {
+  write: Write;
+  event: EventStep;
+  /** @internal */
+  compareAndSet: CompareAndSet;
+}
 
 /** A Kubernetes Event. It is sent in the background, and never delays or fails the plan. */
 export interface EventStep extends Subject {
@@ -204,72 +283,15 @@ export interface OwnLogin {
   obtain(): Promise<{ username: string; password: string } | undefined>;
 }
 
-interface OutsideTheCluster {
-  /**
-   * A JSON value in Redis, which replicas share. A value that does not fit `schema` reads as absent. Resolves to
-   * undefined while Redis does not answer: a plan that depends on the value must then wait.
-   */
-  state<T>(name: string, schema: GenericSchema<T>): Promise<SharedState<T> | undefined>;
-  /**
-   * For slow work, such as asking a registry. Callers with the same key share one `load`, and hold no worker while they
-   * wait. A success is kept in Redis as JSON for `ttlMs`; with 0, nothing is kept. What Redis returns is loaded anew
-   * unless it fits `schema`. In the command, a failure arrives as `UnreachableFromCli`.
-   */
-  cached<T>(key: string, ttlMs: number, load: () => Promise<T>, schema?: GenericSchema<T>): Promise<T>;
-  /** Only in the command: its user's own logins for a registry. */
-  ownLogins?: (host: string) => OwnLogin[];
-}
-
 /** The command failed to load something. It runs outside the cluster, so the function itself may well succeed. */
 export class UnreachableFromCli extends Error {}
 
-/** Replaces a value from `world.state`, or deletes it if `value` is undefined. A change since the read is a conflict. */
+/**
+ * Replaces a value from `world.state`, or deletes it if `value` is undefined. A change since the read is a conflict.
+ * @internal
+ */
 export interface CompareAndSet {
   do: 'compareAndSet';
   was: SharedState<unknown>;
   value: unknown;
-}
-
-interface BatchedRead {
-  /**
-   * While many of these reads are under way, one list across all namespaces may answer them all. `fields` narrows that
-   * list: an object that does not match it may then read as absent.
-   */
-  clusterWide?: { fields?: string };
-}
-
-interface BatchedGet {
-  /**
-   * A label selector that the object is expected to match. In a burst, one list by this selector replaces many gets,
-   * and objects in it whose events have not arrived yet are queued too.
-   */
-  batchSelector?: string;
-}
-
-interface PlanExtras {
-  /**
-   * The plan to apply instead if the API server refuses a write of this one, as admission may. `refusal` is its message,
-   * for people to read. That plan may have an `ifRefused` of its own.
-   */
-  ifRefused?: (refusal: string) => Plan;
-  /** The deadline by which a running function ends the hold. `sluice status` calls a hold that outlasts it overdue. */
-  dueAt?: number;
-  /** With the reason `RedisUnavailable`: the writes that wait. `sluice plan` shows them, and nothing makes them. */
-  withheld?: Write[];
-  /**
-   * For writes that must land together. Each is first sent as a server-side dry run, and none is made unless all pass.
-   * One whose answer is lost, or that meets a change of status, is sent again. SIGTERM waits for the last.
-   */
-  dryRunFirst?: boolean;
-  /** How far a rollout has come, for `sluice status`. */
-  progress?: { done: number; total: number; of: string };
-  /** A write that has not been sent by this time is dropped as a conflict: for plans that rely on a short-lived claim. */
-  expiresAt?: number;
-}
-
-interface WakeExtras {
-  /** Leaves a key alone that is waiting out a back-off, and likewise the keys that it wakes in turn. */
-  respectBackoff?: boolean;
-  /** Runs ahead of the queue, and even after SIGTERM: for writes that must land together. */
-  urgent?: boolean;
 }

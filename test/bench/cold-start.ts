@@ -31,10 +31,9 @@ export default {
       return sample;
     }
 
-    const samples = { sluice: [], uncached: [], bare: [] };
+    const samples = { sluice: [], bare: [] };
     for (let count = 0; count < ROUNDS; count++) {
       samples.sluice.push(await wake('dist/server.cjs'));
-      samples.uncached.push(await wake('dist/functions.cjs'));
       samples.bare.push(await wake('-e', BARE));
     }
     const figures = (all) => ({
@@ -44,7 +43,6 @@ export default {
     const [sluice, bare] = [figures(samples.sluice), figures(samples.bare)];
     return {
       'all seven functions': sluice,
-      'the same, without the code cache': figures(samples.uncached),
       'a bare Node server': bare,
       ratio: { ms: round(sluice.ms / bare.ms), MB: round(sluice.MB / bare.MB) },
     };

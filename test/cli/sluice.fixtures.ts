@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { product } from '../../functions/product.js';
 import type { Environment } from '../../shared/cli/output/terminal.js';
-import { run } from '../../shared/cli/program.js';
+import { run, type Program } from '../../shared/cli/program.js';
 import type { Json } from '../sandbox/cluster.js';
 import { PROJECT } from '../sandbox/workspace.js';
 
@@ -25,6 +25,7 @@ const result = (code: number, out: string, err: string): Result =>
   Object.defineProperty({ code, out, err } as Result, 'json', { get: () => JSON.parse(out || JSON.stringify(err)) });
 
 interface Given {
+  product?: Program;
   env?: Environment;
   stdin?: string | Buffer | Iterable<Buffer>;
   /** Makes standard output a terminal this wide. */
@@ -32,9 +33,10 @@ interface Given {
 }
 
 /** For snapshots only: it knows nothing that `doctor` needs, and has no cluster. */
-export async function offline(args: string[], { env, stdin = '', columns }: Given = {}): Promise<Result> {
+export async function offline(args: string[], given: Given = {}): Promise<Result> {
+  const { env, stdin = '', columns } = given;
   let [out, err] = ['', ''];
-  const code = await run(product, args, {
+  const code = await run(given.product ?? product, args, {
     env: { KUBECONFIG: path.join(EXAMPLE, 'no-kubeconfig'), ...env },
     stdin: Readable.from(typeof stdin === 'string' ? Buffer.from(stdin) : stdin),
     stdout: { write: (more) => (out += more), isTTY: columns !== undefined, columns },

@@ -13,6 +13,7 @@ export function addManifests(program: Command, { product, out }: Invocation): vo
     .argument('<DIR>', 'the folder to write to')
     .addHelpText('after', examples(['node sluice.js manifests deploy', 'Then: kubectl apply -k deploy']))
     .action(async (folder: string) => {
+      if (product.mistakes.length) throw new Error('nothing was written');
       if (!product.outside.length) {
         throw new UsageError(
           'there is no function of your own: run this from a script that calls main([yourFunction]), as in ' +

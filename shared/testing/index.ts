@@ -1,0 +1,2 @@
+// What `kube-sluice/testing` exports.
+export { MemoryWorld } from './memory-world.js';

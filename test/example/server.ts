@@ -1,0 +1,4 @@
+import { serve } from 'kube-sluice/server';
+import { cordonUntil } from './cordon-until.js';
+
+serve([cordonUntil]);
