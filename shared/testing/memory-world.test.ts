@@ -29,7 +29,7 @@ test('a get keeps to its namespace, a kind that is not served is empty, and read
   expect([await world.serves(POD), await world.list(POD)]).toEqual([false, []]);
 });
 
-test("a write is conditional on the version that was read, or that its plan's last write returned", () => {
+test("a write is conditional on the version that was read, or that its plan's last write returned", async () => {
   const world = withPods();
   const subject = { kind: POD, target: world.find(POD, 'a') };
   const steps: Step[] = [

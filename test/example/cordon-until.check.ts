@@ -8,7 +8,11 @@ const UNTIL = 'example.com/cordon-until';
 
 await test('a node stays cordoned until its time', async () => {
   const world = new MemoryWorld();
-  const metadata = { name: 'worker-1', labels: { [UNTIL]: '' }, annotations: { [UNTIL]: new Date(world.now + 1000).toJSON() } };
+  const metadata = {
+    name: 'worker-1',
+    labels: { [UNTIL]: '' },
+    annotations: { [UNTIL]: new Date(world.now + 1000).toJSON() },
+  };
   world.add({ kind: 'Node', metadata, spec: { unschedulable: true } });
 
   const [plan] = await world.run(cordonUntil, 'worker-1');

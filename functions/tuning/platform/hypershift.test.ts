@@ -83,7 +83,7 @@ test('a node of no NodePool gets the default alone', async () => {
 test("the old signal releases nothing while the Tuned's copy lags", async () => {
   const rig = await withProfile();
   retype(rig, 'in', stringify(performanceProfile('p', { cpu: { reserved: '0', isolated: '1' } }))).applied.length = 0;
-  for (const fn of ['performance-profile', 'performance-profile', 'bootcmdline']) await rig.run(fn);
+  for (const fn of ['performance-profile', 'performance-profile', 'bootcmdline']) await rig.runKey(fn);
   expect(rig.applied.filter((text) => text.includes('ConfigMap'))).not.toContainEqual(
     expect.stringMatching(/config-in|nto-mc/),
   );
