@@ -1,5 +1,6 @@
 // The built-in kinds that more than one part of Sluice reads.
-import type { V1PodSpec } from '@kubernetes/client-node';
+// From the model's own file: the client's index would need more type packages of every user of our SDK.
+import type { V1PodSpec } from '@kubernetes/client-node/dist/gen/models/V1PodSpec.js';
 import type { Condition } from './conditions.js';
 import type { Kind, KubeObject } from './objects.js';
 

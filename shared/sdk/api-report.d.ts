@@ -1,5 +1,5 @@
 // The public types of kube-sluice, written by `npm run api-report`. A change here changes what we promise.
-import { V1PodSpec } from '@kubernetes/client-node';
+import { V1PodSpec } from '@kubernetes/client-node/dist/gen/models/V1PodSpec.js';
 
 type Labels = Record<string, string>;
 interface OwnerReference {

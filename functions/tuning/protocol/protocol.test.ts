@@ -39,7 +39,7 @@ test('an edit lands whole, once, and only after every node has reloaded', async 
     const whole = ['MachineConfig 50-nto-rt', 'KubeletConfig performance-rt', 'MachineConfig 50-performance-rt'];
     const landed = () => rig.applied.filter((text) => REBOOTS.test(text)).map((text) => text.replace('patch ', ''));
     for (const [index, next] of happenings.entries()) {
-      if ('run' in next) await rig.run(next.run[0], next.run[1]);
+      if ('run' in next) await rig.runKey(next.run[0], next.run[1]);
       else if ('echo' in next) rig.report(running.get(next.echo) ?? '', next.echo);
       else if ('reload' in next) reload(next.reload);
       else if (next.other === 'newTuned') rig.add(tuned(`other-${index}`));
