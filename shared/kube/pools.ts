@@ -1,6 +1,7 @@
 // MachineConfigPools, and which of them a node follows.
+import { groupBy } from '../data/group-by.js';
 import type { Condition } from './conditions.js';
-import type { Kind, KubeObject, Labels } from './objects.js';
+import { byName, compareText, type Kind, type KubeObject, type Labels } from './objects.js';
 import { isEmptySelector, matches, selectorFault, type LabelSelector } from './selectors.js';
 
 export const MACHINE_CONFIG_API = 'machineconfiguration.openshift.io/v1';
@@ -16,7 +17,12 @@ export interface Pool extends KubeObject {
     paused?: boolean;
     maxUnavailable?: number | string;
   };
-  status?: { conditions?: Condition[]; machineCount?: number };
+  status?: {
+    conditions?: Condition[];
+    configuration?: { name?: string };
+    machineCount?: number;
+    updatedMachineCount?: number;
+  };
 }
 
 export interface IgnitionFile {
@@ -51,6 +57,23 @@ export const MACHINE_CONFIG: Kind<MachineConfig> = {
 export const poolSelects = (selector: LabelSelector | undefined, labels: Labels | undefined): boolean =>
   !isEmptySelector(selector) && matches(selector, labels) && !selectorFault(selector);
 
+/** Finds the pools whose selector selects some labels. It tries only those that ask for one of them, or for no value. */
+export function poolFinder(pools: Pool[], field: 'nodeSelector' | 'machineConfigSelector') {
+  const wishes = pools.flatMap((pool, index) => {
+    const { matchLabels = {}, matchExpressions = [] } = pool.spec?.[field] ?? {};
+    const listed = matchExpressions.find(({ operator }) => operator === 'In');
+    const [pair] = Object.entries(matchLabels);
+    const pairs = pair ? [pair] : (listed?.values?.map((value) => [listed.key, value]) ?? [[]]);
+    return pairs.map((each) => ({ label: each.join('='), index }));
+  });
+  const byLabel = groupBy(wishes, ({ label }) => label);
+  return (labels: Labels = {}): Pool[] => {
+    const found = [[], ...Object.entries(labels)].flatMap((pair) => byLabel.get(pair.join('=')) ?? []);
+    const candidates = [...new Set(found.map(({ index }) => index))].sort((a, b) => a - b);
+    return candidates.flatMap((index) => pools[index] ?? []).filter(({ spec }) => poolSelects(spec?.[field], labels));
+  };
+}
+
 export interface Membership {
   /** The node's pools, the one that it follows first. Empty when none matches, or when `rivals` do. */
   pools: Pool[];
@@ -66,4 +89,17 @@ export function membership(labels: Labels | undefined, all: Pool[]): Membership 
   if (custom.length > 1) return { pools: [], rivals: custom };
   const pools = custom.length ? [master ?? custom[0], worker] : [master ?? worker];
   return { pools: pools.filter((pool) => pool !== undefined) };
+}
+
+/** The N of the `99-<pool>-generated-kubelet-N` that the operator made of a KubeletConfig, or likewise for the runtime. */
+export function generatedNumber({ metadata }: KubeObject): number | undefined {
+  const suffix = metadata.annotations?.['machineconfiguration.openshift.io/mc-name-suffix'];
+  return suffix === undefined ? undefined : Number(suffix) || 0;
+}
+
+/** A pool's KubeletConfigs are not merged: the last in this order supplies the whole file. Unnumbered ones are newest. */
+export function inOrderOfEffect<T extends KubeObject>(configs: T[]): T[] {
+  const rank = (config: T) => generatedNumber(config) ?? Number.MAX_SAFE_INTEGER;
+  const created = ({ metadata }: T) => metadata.creationTimestamp ?? 'not yet';
+  return configs.toSorted((a, b) => rank(a) - rank(b) || compareText(created(a), created(b)) || byName(a, b));
 }
