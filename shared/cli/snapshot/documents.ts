@@ -46,7 +46,8 @@ export function parseDocuments(file: string, text: string): unknown[] {
   const rest = text.slice(end).trim() ? '\n'.repeat(lineAt(text, end) - 1) + text.slice(end) : '';
   const all = [...documents, ...parseYaml(file, rest, fault)];
   try {
-    checkExpansion(all, text.length + MOST_ALIASED);
+    // A long text counts as many values, or its aliases would multiply the work of whatever searches it.
+    checkExpansion(all, text.length + MOST_ALIASED, ({ length }) => length >> 6);
   } catch (error) {
     throw overLimit(file, error) ?? error;
   }

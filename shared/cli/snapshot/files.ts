@@ -1,31 +1,41 @@
 // Finds and reads the files that `-f` names.
 import { createReadStream } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { decodeText } from '../../data/decode-text.js';
 import { sameKind, type Kind } from '../../kube/objects.js';
-import type { Subject } from '../../sdk/contract.js';
 import { BrokenFile, parseDocuments, textOf } from './documents.js';
-import { objectsIn, type Wanted } from './objects.js';
+import { objectsIn, type FileObject, type Wanted } from './objects.js';
 import { statedKinds } from './own-kinds.js';
 
 export const LARGEST_MIB = 256;
 const MANIFEST = /\.(ya?ml|json|jsonl|ndjson)$/i;
 /** Hidden files, and what macOS and npm leave in folders. */
 const CLUTTER = /^(\.|__MACOSX$|node_modules$)/;
+const KUSTOMIZATION = /^(kustomization\.ya?ml|Kustomization)$/;
 
 export interface Reading extends Wanted {
   stdin: AsyncIterable<Buffer>;
+  /**
+   * The command, such as `sluice arch`, that takes the files for what will be deployed. A kustomize folder is then
+   * refused, as only its build tells that, and linked folders are followed.
+   */
+  checkedBy?: string;
+  /** Called for each file that is named or is in a folder, manifest or not, before any is read. It may throw. */
+  onEntry?(file: string): void;
   onFile?(done: number, total: number): void;
-  /** Called for a broken file in a folder that is of none of `kinds`, which must not fail the command. */
-  onSkip(problem: string): void;
+  /** With it, a broken file in a folder that is of none of `kinds` is reported here, and does not fail the command. */
+  onSkip?(problem: string): void;
 }
 
 /** Each of `sources` is a file, a folder or `-`. Throws `BrokenFile`. */
-export async function readObjects(sources: string[], reading: Reading): Promise<Subject[]> {
-  const files = (await Promise.all(sources.map(filesIn))).flat();
-  const objects: Subject[][] = [];
+export async function readObjects(sources: string[], reading: Reading): Promise<FileObject[]> {
+  const entries = (await Promise.all(sources.map((source) => filesIn(source, reading)))).flat();
+  if (reading.checkedBy) refuseKustomize(entries, reading.checkedBy);
+  for (const file of entries) reading.onEntry?.(file);
+  const files = entries.filter((file) => sources.includes(file) || MANIFEST.test(file));
+  const objects: FileObject[][] = [];
   for (const [index, file] of files.entries()) {
     reading.onFile?.(index, files.length);
     const name = file === '-' ? 'standard input' : file;
@@ -34,7 +44,7 @@ export async function readObjects(sources: string[], reading: Reading): Promise<
     try {
       documents = parseDocuments(name, textOf(name, bytes));
     } catch (error) {
-      if (sources.includes(file) || isOfKinds(decodeText(bytes), reading.kinds)) throw error;
+      if (!reading.onSkip || sources.includes(file) || isOfKinds(decodeText(bytes), reading.kinds)) throw error;
       reading.onSkip((error as Error).message);
     }
     objects.push(objectsIn(name, documents, reading));
@@ -50,22 +60,35 @@ const isOfKinds = (text: string, kinds: Kind[]): boolean =>
     kinds.some((ours) => sameKind(ours, { kind, apiVersion: apiVersion ?? ours.apiVersion })),
   );
 
-async function filesIn(source: string): Promise<string[]> {
-  const isFolder = source !== '-' && (await stat(source).catch(unreadable(source))).isDirectory();
-  return isFolder ? manifestsUnder(source) : [source];
+function refuseKustomize(files: string[], command: string): void {
+  const [file] = files.filter((each) => KUSTOMIZATION.test(path.basename(each))).sort((a, b) => a.length - b.length);
+  if (!file) return;
+  const pipe = `kustomize build ${path.dirname(file)} | ${command} -f -`;
+  throw new BrokenFile(file, `kustomize changes what is in this folder, so pipe its build: ${pipe}`);
 }
 
-/** Follows links to files but not to folders, which may form a loop. */
-async function manifestsUnder(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(unreadable(folder));
-  const found = entries
-    .filter(({ name }) => !CLUTTER.test(name))
-    .map(async (entry) => {
+async function filesIn(source: string, { checkedBy }: Reading): Promise<string[]> {
+  if (source === '-' || !(await stat(source).catch(unreadable(source))).isDirectory()) return [source];
+  const root = await realpath(source);
+  const seen = new Set<string>();
+  const files: string[] = [];
+
+  async function search(folder: string): Promise<void> {
+    // Links may form a loop, or lead up to a folder that holds the source.
+    const real = await realpath(folder);
+    if (seen.has(real) || (real !== root && root.startsWith(path.join(real, path.sep)))) return;
+    seen.add(real);
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(unreadable(folder))) {
+      if (CLUTTER.test(entry.name)) continue;
       const file = path.join(folder, entry.name);
-      if (entry.isDirectory()) return manifestsUnder(file);
-      return MANIFEST.test(file) && (await stat(file).catch(unreadable(file))).isFile() ? [file] : [];
-    });
-  return (await Promise.all(found)).flat().sort();
+      const onDangling = MANIFEST.test(file) ? unreadable(file) : () => undefined;
+      const target = entry.isSymbolicLink() ? await stat(file).catch(onDangling) : entry;
+      if (target?.isFile()) files.push(file);
+      else if (checkedBy ? target?.isDirectory() : entry.isDirectory()) await search(file);
+    }
+  }
+  await search(source);
+  return files.sort();
 }
 
 async function readBytes(file: string): Promise<Buffer> {

@@ -19,23 +19,34 @@ export interface Wanted {
   anyKind?: AnyKind;
   /** For objects that name none; by default `default`. */
   namespace?: string;
+  /** Called for each item that is passed over. Nothing in it has been checked, and it may lack a kind. */
+  onOther?: (item: Fields, file: string) => void;
+}
+
+export interface FileObject extends Subject {
+  /** The path as it was given, or `standard input`. */
+  file: string;
 }
 
 /** Objects of other kinds are passed over. */
 export function objectsIn(
   file: string,
   documents: unknown[],
-  { kinds, anyKind, namespace = 'default' }: Wanted,
-): Subject[] {
+  { kinds, anyKind, namespace = 'default', onOther }: Wanted,
+): FileObject[] {
   return documents.flatMap(itemsOf).flatMap((given, index) => {
+    const passOver = () => {
+      onOther?.(given, file);
+      return [];
+    };
     const { apiVersion, kind: name } = given;
     const wanted = anyKind?.wants(given) ? anyKind : undefined;
     if (typeof name !== 'string' || !name) {
       if (wanted && given.metadata) throw new BrokenFile(file, `object #${index + 1}: kind is missing`);
-      return [];
+      return passOver();
     }
     const namesakes = kinds.filter(({ kind }) => kind.toLowerCase() === name.toLowerCase());
-    if (!namesakes.length && !wanted) return [];
+    if (!namesakes.length && !wanted) return passOver();
 
     const item = withName(given);
     const broken = (problem: string) => {
@@ -47,11 +58,11 @@ export function objectsIn(
     const kind =
       namesakes.find((each) => sameKind(each, { apiVersion, kind: each.kind })) ??
       (wanted && { apiVersion, kind: name, plural: `${name.toLowerCase()}s`, namespaced: true });
-    if (!kind) return [];
+    if (!kind) return passOver();
     if (kind.kind !== name) throw broken(`the kind is spelled ${kind.kind}`);
     const fault = faultOf(item, name, wanted?.shape);
     if (fault) throw broken(fault);
-    return [{ kind, target: asStored(kind, item as Fields & KubeObject, namespace) }];
+    return [{ kind, target: asStored(kind, item as Fields & KubeObject, namespace), file }];
   });
 }
 
@@ -79,8 +90,11 @@ function asStored(kind: Kind, { stringData, ...object }: Fields & KubeObject, ot
 function itemsOf(document: unknown): Fields[] {
   if (Array.isArray(document)) return document.flatMap(itemsOf);
   if (!isRecord(document)) return [];
-  const { apiVersion, kind, items } = document;
+  const { items, ...own } = document;
+  const { apiVersion, kind } = own;
   if (!Array.isArray(items)) return [document];
+  // A custom resource may have `items` beside a spec of its own.
+  if (own.spec) return [own, ...items.flatMap(itemsOf)];
   // The API server leaves the type off the items of a typed list.
   const type = typeof kind === 'string' && /.List$/.test(kind) ? { apiVersion, kind: kind.slice(0, -4) } : {};
   return items.flatMap(itemsOf).map((item) => ({ ...type, ...item }));
