@@ -1,4 +1,5 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { Workspace } from '../../../test/sandbox/workspace.js';
 import { dockerLogins } from './docker-logins.js';
@@ -23,7 +24,10 @@ function loginsWith(config: object | string) {
   const runs = workspace.write('runs', '');
   const notes: string[] = [];
   const folder = workspace.path('.');
-  const logins = dockerLogins({ DOCKER_CONFIG: folder, PATH: folder }, { skipped: (note) => notes.push(note) });
+  const logins = dockerLogins(
+    { DOCKER_CONFIG: folder, PATH: folder, HOME: folder, XDG_RUNTIME_DIR: folder },
+    { skipped: (note) => notes.push(note) },
+  );
   return { logins, notes, runs: () => readFileSync(runs, 'utf8') };
 }
 
@@ -65,4 +69,49 @@ test('a helper runs only when a login is needed, and once for each host', async 
   expect(runs()).toBe('');
   await Promise.all(all.map((login) => login.obtain()));
   expect(runs()).toBe('get a.test\nget b.test\n');
+});
+
+async function usersFor(name: string, files: Record<string, object>, env: Record<string, string> = {}) {
+  const home = new Workspace();
+  for (const [file, content] of Object.entries(files)) {
+    mkdirSync(path.dirname(home.path(file)), { recursive: true });
+    home.write(file, JSON.stringify(content));
+  }
+  const paths = Object.entries({ HOME: '.', XDG_RUNTIME_DIR: 'run', ...env }).map(([key, to]) => [key, home.path(to)]);
+  const [host, ...repository] = name.split('/');
+  const logins = dockerLogins(Object.fromEntries(paths), { skipped: expect.unreachable })(host, repository.join('/'));
+  home.destroy();
+  return Promise.all(logins.map(async (login) => (await login.obtain())?.username));
+}
+
+test("Podman's files are read before Docker's, and one login that is saved twice is tried once", async () => {
+  const as = (user: string) => ({ auths: { 'a.test': auth(`${user}:p`) } });
+  const files = {
+    'run/containers/auth.json': as('runtime'),
+    '.config/containers/auth.json': as('config'),
+    '.docker/config.json': as('docker'),
+    '.dockercfg': as('legacy').auths,
+    'named.json': as('named'),
+    'xdg/containers/auth.json': as('docker'),
+  };
+  expect(await usersFor('a.test/app', files)).toEqual(['runtime', 'config', 'docker', 'legacy']);
+  const env = { REGISTRY_AUTH_FILE: 'named.json', XDG_CONFIG_HOME: 'xdg' };
+  expect(await usersFor('a.test/app', files, env)).toEqual(['named', 'docker', 'legacy']);
+});
+
+test.each([
+  ['a.test/team/app', ['app', 'team', 'host']],
+  ['a.test/team/apple', ['team', 'host']],
+  ['a.test/teams/app', ['host']],
+  ['docker.io/team/app', ['hub']],
+  ['docker.io/library/app', []],
+  ['b.test/app', ['api']],
+])('for %s the longest key comes first, in whichever file: %j', async (name, users) => {
+  const files = {
+    'run/containers/auth.json': { auths: { 'a.test': auth('host:p'), 'a.test/team/': auth('team:p') } },
+    '.docker/config.json': {
+      auths: { 'a.test/team/app': auth('app:p'), 'index.docker.io/team': auth('hub:p'), 'b.test/v2/': auth('api:p') },
+    },
+  };
+  expect(await usersFor(name, files)).toEqual(users);
 });

@@ -1,4 +1,4 @@
-// The registry logins of the person who runs the command, from Docker's config file and credential helpers.
+// The registry logins of the person who runs the command, from where Docker, Podman, Buildah and Skopeo keep them.
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -8,6 +8,8 @@ import pLimit from 'p-limit';
 import * as v from 'valibot';
 import { decodeText } from '../../data/decode-text.js';
 import { SingleFlight } from '../../data/single-flight.js';
+import { fixedLogin } from '../../registry/auth/login.js';
+import { canonicalHost, cut, DOCKER_HUB } from '../../registry/reference.js';
 import type { OwnLogin } from '../../sdk/contract.js';
 import type { Environment } from '../output/terminal.js';
 import type { Invocation } from './invocation.js';
@@ -15,10 +17,9 @@ import type { Invocation } from './invocation.js';
 /** Long enough to answer a keychain's prompt, and shorter than the inspection that waits for it. */
 const HELPER_TIMEOUT_MS = 20_000;
 const NOT_FOUND = 'credentials not found in native keychain';
-const DOCKER_HUB = {
-  names: ['docker.io', 'index.docker.io', 'registry-1.docker.io'],
-  key: 'https://index.docker.io/v1/',
-};
+const DOCKER_HUB_KEY = 'https://index.docker.io/v1/';
+/** It has no `auths` around its entries. */
+const LEGACY_FILE = '.dockercfg';
 const REFRESH_TOKEN_USER = '<token>';
 /** Azure's registry takes a refresh token as this user's password. */
 const ACR = { host: /\.azurecr\.(io|cn|us)(:\d+)?$/, user: '00000000-0000-0000-0000-000000000000' };
@@ -41,28 +42,69 @@ export interface Listener {
   used?(host: string): void;
 }
 
-/** For `World.ownLogins`. The file is read when the first host is asked for, and a helper runs once for each host. */
-export function dockerLogins(env: Environment, listener: Listener): (host: string) => OwnLogin[] {
-  const file = path.join(env.DOCKER_CONFIG || path.join(env.HOME ?? homedir(), '.docker'), 'config.json');
+/** One file's login for a host, or for some of its repositories. */
+interface Entry {
+  /** `host` or `host/path`. */
+  scope: string;
+  id: string;
+  load: () => Promise<Credentials>;
+}
+
+/** In the order of containers-auth.json(5). */
+function authFiles(env: Environment): string[] {
+  const home = env.HOME ?? homedir();
+  const runtime = env.XDG_RUNTIME_DIR
+    ? [env.XDG_RUNTIME_DIR, 'containers']
+    : ['/run/containers', `${process.getuid?.() ?? ''}`];
+  return [
+    env.REGISTRY_AUTH_FILE || path.join(...runtime, 'auth.json'),
+    path.join(env.XDG_CONFIG_HOME || path.join(home, '.config'), 'containers/auth.json'),
+    path.join(env.DOCKER_CONFIG || path.join(home, '.docker'), 'config.json'),
+    path.join(home, LEGACY_FILE),
+  ];
+}
+
+/**
+ * For `World.ownLogins`: every login whose key covers the repository, the longest key first, so that a stale one hides
+ * no other. The files are read when the first is asked for, and a helper runs once for each host.
+ */
+export function dockerLogins(env: Environment, listener: Listener): (host: string, repository?: string) => OwnLogin[] {
   const obtained = new SingleFlight({ keepSettled: true });
   const oneAtATime = pLimit(1);
-  let config: Config | undefined;
+  let configs: Config[] | undefined;
 
-  return (host) => {
-    config ??= readConfig(file, listener);
-    const key = DOCKER_HUB.names.includes(host) ? DOCKER_HUB.key : host;
+  function entriesFor(host: string, { auths, credHelpers, credsStore }: Config): Entry[] {
+    const saved = Object.entries(auths).flatMap(([key, fields]) => {
+      const credentials = credentialsIn(fields);
+      return credentials
+        ? { scope: scopeOf(key), id: fixedLogin(credentials).id, load: () => Promise.resolve(credentials) }
+        : [];
+    });
     // An empty name in credHelpers exempts the host from credsStore.
-    const helper = entryFor(config.credHelpers, key) ?? config.credsStore;
-    const saved = credentialsIn(entryFor(config.auths, key));
-    if (!helper && !saved) return [];
+    const helper = Object.entries(credHelpers).find(([key]) => scopeOf(key) === host)?.[1] ?? credsStore;
+    if (!helper) return saved;
+    const load = () => oneAtATime(() => askHelper(helper, host === DOCKER_HUB ? DOCKER_HUB_KEY : host, env, listener));
+    return [{ scope: host, id: helper, load }, ...saved.filter(({ scope }) => scope !== host)];
+  }
 
+  function loginOf(host: string, entry: Entry): OwnLogin {
+    const id = `own:${host}:${entry.id}`;
     const load = async () => {
-      const found = helper ? await oneAtATime(() => askHelper(helper, key, env, listener)) : saved;
-      const credentials = withoutRefreshToken(found, host, listener);
+      const credentials = withoutRefreshToken(await entry.load(), host, listener);
       if (credentials) listener.used?.(host);
       return credentials;
     };
-    return [{ id: `docker:${host}`, obtain: () => obtained.run(host, load) }];
+    return { id, obtain: () => obtained.run(id, load) };
+  }
+
+  return (host, repository = '') => {
+    configs ??= authFiles(env).map((file) => readConfig(file, listener));
+    const logins = configs
+      .flatMap((config) => entriesFor(host, config))
+      .filter(({ scope }) => `${host}/${repository}/`.startsWith(`${scope}/`))
+      .sort((a, b) => b.scope.length - a.scope.length)
+      .map((entry) => loginOf(host, entry));
+    return [...new Map(logins.map((login) => [login.id, login])).values()];
   };
 }
 
@@ -75,7 +117,8 @@ export const loginsBesideTheFunction = ({ env, remarks }: Invocation) =>
 
 function readConfig(file: string, listener: Listener): Config {
   try {
-    return v.parse(CONFIG, JSON.parse((existsSync(file) && decodeText(readFileSync(file)).trim()) || '{}'));
+    const content: unknown = JSON.parse((existsSync(file) && decodeText(readFileSync(file)).trim()) || '{}');
+    return v.parse(CONFIG, path.basename(file) === LEGACY_FILE ? { auths: content } : content);
   } catch (error) {
     // Only a system error's code is shown: a parser's message would quote the logins.
     const problem = (error as NodeJS.ErrnoException).code ?? "it is not valid as Docker's config";
@@ -84,16 +127,14 @@ function readConfig(file: string, listener: Listener): Config {
   }
 }
 
-/** Older clients saved a URL as the key. */
-function entryFor<T>(entries: Record<string, T>, key: string): T | undefined {
-  const hostOf = (name: string) => name.toLowerCase().replace(/^https?:\/\/|\/.*/g, '');
-  const hosts = key === DOCKER_HUB.key ? DOCKER_HUB.names : [key];
-  const names = Object.keys(entries);
-  const name = names.find((each) => each === key) ?? names.find((each) => hosts.includes(hostOf(each)));
-  return name === undefined ? undefined : entries[name];
+/** Older clients saved the API's URL as the key, which stands for its whole host. */
+function scopeOf(key: string): string {
+  const name = key.replace(/^https?:\/\/([^/]*).*/i, '$1').replace(/^([^/]*)\/v[12]\/?$|\/$/, '$1');
+  const [host, repository] = cut(name, '/');
+  return [canonicalHost(host), repository].filter(Boolean).join('/');
 }
 
-function credentialsIn(entry: Config['auths'][string] | undefined): Credentials {
+function credentialsIn(entry: Config['auths'][string]): Credentials {
   if (!entry) return undefined;
   if (entry.identitytoken) return { username: REFRESH_TOKEN_USER, password: entry.identitytoken };
   const pair = entry.auth ? Buffer.from(entry.auth, 'base64').toString() : `${entry.username}:${entry.password}`;
