@@ -1,8 +1,11 @@
 // A cluster in memory with the gate running on it.
 import { findCondition } from '../../shared/kube/conditions.js';
 import { NODE, type Taint } from '../../shared/kube/kinds.js';
-import { WriteError } from '../../shared/kube/writes.js';
-import type { Failure, Plan, Step, World } from '../../shared/sdk/contract.js';
+import { ApiError } from '../../shared/kube/api-error.js';
+import { applyPlan } from '../../shared/runtime/apply-plan.js';
+import { isWrite } from '../../shared/sdk/plans.js';
+import { Conflict, WriteError } from '../../shared/kube/writes.js';
+import type { EventStep, Failure, Plan, Step, World } from '../../shared/sdk/contract.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';
 import { decide } from './decide.js';
 import { CONDITION, GATE_LABEL, GATE_TAINT, isTainted } from './gate.js';
@@ -15,12 +18,16 @@ export interface NodeShape {
   taints?: Taint[];
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
+  creationTimestamp?: string;
 }
 
 export class GatedCluster {
   readonly world = new MemoryWorld();
   /** The writes that the API server refuses. */
   refuses: (step: Step) => boolean = () => false;
+  /** What another controller does as soon as it sees a write. */
+  afterWrite: () => unknown = () => undefined;
+  readonly events: EventStep[] = [];
   #observer = new Observer(NAMESPACE);
   #failure?: Failure;
 
@@ -36,8 +43,8 @@ export class GatedCluster {
     this.#failure = undefined;
   }
 
-  join(name = 'a', { taints = [GATE_TAINT], labels, annotations }: NodeShape = {}): this {
-    const metadata = { name, labels: { [GATE_LABEL]: 'true', ...labels }, annotations };
+  join(name = 'a', { taints = [GATE_TAINT], labels, annotations, creationTimestamp }: NodeShape = {}): this {
+    const metadata = { name, labels: { [GATE_LABEL]: 'true', ...labels }, annotations, creationTimestamp };
     this.world.add({ kind: 'Node', metadata, spec: { taints } });
     return this;
   }
@@ -62,8 +69,15 @@ export class GatedCluster {
   async run(name = 'a', world: World = this.world): Promise<Plan> {
     const [plan] = decide(await this.#observer.observe(name, world), Date.now(), this.#failure);
     const take = this.world.stepper();
-    const failed = plan.steps?.find((step) => this.refuses(step) || !take(step));
-    this.#failure = failed?.do === 'patch' ? new WriteError(failed, new Error('refused')) : undefined;
+    const { error } = await applyPlan(plan, {
+      take: (step) => {
+        if (isWrite(step) && this.refuses(step)) throw new WriteError(step, new ApiError(403, 'refused'));
+        if (!take(step)) throw new Conflict();
+        if (step.do === 'event') this.events.push(step);
+        else this.afterWrite();
+      },
+    });
+    this.#failure = error instanceof Conflict ? undefined : error;
     return plan;
   }
 

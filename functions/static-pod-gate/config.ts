@@ -1,7 +1,7 @@
 // The function's ConfigMap, and the entries that name static pods and DaemonSets.
 import * as v from 'valibot';
+import { oneOf } from '../../shared/data/one-of.js';
 import { quote } from '../../shared/data/quote.js';
-import type { ConfigMap } from '../../shared/kube/kinds.js';
 import { isDnsLabel, isDnsSubdomain } from '../../shared/kube/names.js';
 import { splitKey } from '../../shared/kube/objects.js';
 import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
@@ -40,6 +40,8 @@ const CSI_DRIVER = textThat(
   (text) => isNot(text, 'the name of a CSI driver'),
 );
 
+const STATUSES = ['True', 'False', 'Unknown'] as const;
+
 const NODE_CONDITION = v.strictObject(
   {
     type: v.pipe(
@@ -51,10 +53,10 @@ const NODE_CONDITION = v.strictObject(
     ),
     status: v.nullish(
       v.pipe(
-        v.unknown(),
         // Without quotes, YAML reads True and False as booleans.
-        v.transform((status) => (typeof status === 'boolean' ? (status ? 'True' : 'False') : status)),
-        v.picklist(['True', 'False', 'Unknown'], 'expected True, False or Unknown'),
+        v.union([v.string(), v.boolean()], 'expected True, False or Unknown'),
+        v.transform((status) => oneOf(STATUSES, String(status))),
+        v.picklist(STATUSES, 'expected True, False or Unknown'),
       ),
       'True',
     ),
@@ -86,12 +88,7 @@ export interface Config {
   faults: string[];
 }
 
-/** When a node that is held from `since` opens at the latest. With `onTimeout: Hold` there is no such time. */
-export function releaseTime(since: number | undefined, config: Config | undefined): number | undefined {
-  return since === undefined || config?.onTimeout !== 'Release' ? undefined : since + config.timeoutSeconds * 1000;
-}
-
-export function parseConfig(configMap: ConfigMap | undefined): Config {
+export function parseConfig(configMap: { data?: Record<string, string | undefined> } | undefined): Config {
   const config: Config = { rules: [], timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, onTimeout: 'Release', faults: [] };
   const { rules, timeoutSeconds, onTimeout } = configMap?.data ?? {};
   const inKey = (key: string, problem: string) => `ConfigMap ${CONFIG_NAME}, key ${key}: ${problem}`;
@@ -112,7 +109,8 @@ export function parseConfig(configMap: ConfigMap | undefined): Config {
   }
 
   const action = onTimeout?.trim() ?? config.onTimeout;
-  if (action === 'Release' || action === 'Hold') config.onTimeout = action;
+  const chosen = oneOf(['Release', 'Hold'], action);
+  if (chosen) config.onTimeout = chosen;
   else
     config.faults.push(
       inKey('onTimeout', `${quote(action, QUOTED_LENGTH)} is neither Release nor Hold; using Release`),

@@ -1,5 +1,5 @@
 // Whether a node must wait for a DaemonSet.
-import { isTrue } from '../../shared/kube/conditions.js';
+import { findCondition, isTrue, timeOf } from '../../shared/kube/conditions.js';
 import type { Node, Taint } from '../../shared/kube/kinds.js';
 import { allowsNode } from '../../shared/kube/node-affinity.js';
 import { compareText, controllerOf, keyOf } from '../../shared/kube/objects.js';
@@ -25,7 +25,8 @@ export const tolerationsFor = (taints: Taint[]): string =>
 export function daemonSetObstacles(daemonSet: DaemonSet, node: Node, pods: NodePod[]): Obstacle[] {
   const name = `DaemonSet ${keyOf(daemonSet.metadata)}`;
   const own = pods.filter((pod) => isLivePodOf(daemonSet, pod));
-  if (own.some((pod) => isTrue(pod, 'Ready'))) return [];
+  if (own.some((pod) => isReadyOn(node, pod))) return [];
+  if (own.some((pod) => isTrue(pod, 'Ready'))) return [{ missing: `${name} (Ready only on an earlier Node)` }];
   if (own.length) return [{ missing: name }];
   if (daemonSet.metadata.deletionTimestamp) return [{ unresolved: `${name} is being deleted` }];
 
@@ -38,6 +39,17 @@ export function daemonSetObstacles(daemonSet: DaemonSet, node: Node, pods: NodeP
   // Any other taint may be a startup taint too, which its owner will lift.
   const others = blocking.map(formatTaint).sort(compareText).join(' or ');
   return [{ missing: others ? `${name} (does not tolerate ${others})` : name }];
+}
+
+/**
+ * The pods of a deleted Node pass to a new one of its name, with the status that they had. A pod that is older than the
+ * Node therefore counts only once it has become Ready anew. The age comes first, as a kubelet's clock may be behind.
+ */
+function isReadyOn(node: Node, pod: NodePod): boolean {
+  const ready = findCondition(pod, 'Ready');
+  const registered = timeOf(node.metadata.creationTimestamp) ?? 0;
+  const created = timeOf(pod.metadata.creationTimestamp) ?? Infinity;
+  return ready?.status === 'True' && Math.max(created, timeOf(ready.lastTransitionTime) ?? 0) >= registered;
 }
 
 /** By uid: the pods of an earlier DaemonSet of this name are about to be collected. */

@@ -3,10 +3,11 @@ import type { Condition } from '../../shared/kube/conditions.js';
 import type { Node, Pod } from '../../shared/kube/kinds.js';
 import type { Plan } from '../../shared/sdk/contract.js';
 import { parseConfig } from './config.js';
-import { decide, release, type Gated } from './decide.js';
+import { heldSince } from './deadline.js';
+import { decide, type Gated } from './decide.js';
 import { describe as facts } from './describe.js';
 import type { Expected } from './expected.js';
-import { CONDITION, GATE_LABEL, heldSince } from './gate.js';
+import { CONDITION, GATE_LABEL } from './gate.js';
 import { missingMirrors, nodeOfMirror } from './mirror-pods.js';
 
 const time = (clock: string) => `2030-05-01T${clock}Z`;
@@ -59,7 +60,7 @@ function seeing(given: Case): Gated {
     'unresolved' in expected
       ? [expected]
       : missingMirrors(node, expected.entries, pods).map((missing) => ({ missing }));
-  return { type: 'gated', node, config, expected, agents, obstacles, since: heldSince(node), foundAgoMs: 0 };
+  return { type: 'gated', node, timeout: config, expected, agents, obstacles, since: heldSince(node), foundAgoMs: 0 };
 }
 
 const planFor = (given: Case, now = NOW) => decide(seeing(given), now)[0];
@@ -67,11 +68,12 @@ const planFor = (given: Case, now = NOW) => decide(seeing(given), now)[0];
 const conditionsIn = ({ steps = [] }: Plan) =>
   steps.flatMap((step) => ('body' in step && (step.body as Node).status?.conditions) || []);
 
-/** Each step in a word: `lift`, `warn`, or the status that the condition gets. */
+/** Each step in a word: `lift`, `record`, `warn`, or the status that the condition gets. */
 const summary = (plan: Plan) =>
   plan.steps?.map((step) => {
     if (step.do === 'event') return 'warn';
-    return 'subresource' in step ? conditionsIn(plan).find(({ type }) => type === CONDITION)?.status : 'lift';
+    if ('subresource' in step) return conditionsIn(plan).find(({ type }) => type === CONDITION)?.status;
+    return step.body.spec || step.body.metadata.labels ? 'lift' : 'record';
   });
 
 const HOLD = { onTimeout: 'Hold' };
@@ -95,16 +97,22 @@ test.each<[string, Case, string, string[]]>([
     'Released',
     ['lift', 'warn', 'Unknown'],
   ],
-  ['keeps holding on request', { condition: late, data: HOLD }, 'TimedOut', ['False', 'warn']],
-  ['warns only once', { condition: timedOut, data: HOLD }, 'TimedOut', []],
+  ['keeps holding on request', { condition: late, data: HOLD }, 'TimedOut', ['record', 'False', 'warn']],
+  ['in any letter case', { condition: late, data: { onTimeout: 'hOLD' } }, 'TimedOut', ['record', 'False', 'warn']],
+  ['warns only once', { condition: timedOut, data: HOLD }, 'TimedOut', ['record']],
   [
     'nor again as the message changes',
     { condition: timedOut, data: HOLD, expected: unresolved },
     'TimedOut',
-    ['False'],
+    ['record', 'False'],
   ],
   ['nor again as Hold becomes Release', { condition: timedOut }, 'Released', ['lift', 'Unknown']],
-  ['waits again for a longer timeout', { condition: timedOut, data: { timeoutSeconds: '600' } }, 'Waiting', ['False']],
+  [
+    'waits again for a longer timeout',
+    { condition: timedOut, data: { timeoutSeconds: '600' } },
+    'Waiting',
+    ['record', 'False'],
+  ],
   ['gives in to a taint removed by hand', { taints: [], condition: late, data: HOLD }, 'Released', ['Unknown']],
   ['clears a label without a taint', { taints: [], labels: { [GATE_LABEL]: '' } }, 'Released', ['lift', 'Unknown']],
   ['starts anew when the taint is back', { condition: { ...late, status: 'Unknown' } }, 'Waiting', ['False']],
@@ -158,10 +166,10 @@ test.each<[string, Case, number | undefined]>([
 });
 
 test('a sweep wakes the gated nodes and warns once of each bad setting', () => {
-  const configMap = { metadata: { name: 'static-pod-gate' }, data: { onTimeout: 'hold' } };
+  const configMap = { metadata: { name: 'static-pod-gate' }, data: { onTimeout: 'keep' } };
   expect(decide({ type: 'sweep', gated: ['a'], configMap, config: parseConfig(configMap) }, NOW)).toMatchObject([
     { wake: [{ key: 'a' }] },
-    { warn: true, steps: [{ do: 'event', once: true, message: expect.stringContaining('onTimeout: "hold"') }] },
+    { warn: true, steps: [{ do: 'event', once: true, message: expect.stringContaining('onTimeout: "keep"') }] },
   ]);
 });
 
@@ -171,14 +179,6 @@ test('describes what it expects and until when', () => {
     expects: 'kube-system/proxy (from the rules)',
     deadline: `${time('12:04:00')}, then Release`,
   });
-});
-
-test('release frees gated nodes only, and dates one without our condition from its creation', () => {
-  const nodes = [{ condition: late }, {}, { taints: [] }].map((given) => seeing(given).node);
-  expect(release(nodes, NOW).map((plan) => [plan.hold?.since, summary(plan)])).toEqual([
-    [at('11:55:00'), ['lift', 'Unknown']],
-    [at('11:00:00'), ['lift', 'Unknown']],
-  ]);
 });
 
 describe("a Pod's event", () => {

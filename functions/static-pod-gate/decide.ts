@@ -1,10 +1,12 @@
-import { timeOf, timestamp } from '../../shared/kube/conditions.js';
+import { timestamp } from '../../shared/kube/conditions.js';
 import { CONFIG_MAP, NODE, type ConfigMap, type Node } from '../../shared/kube/kinds.js';
 import { ALL, type EventStep, type Failure, type Plan } from '../../shared/sdk/contract.js';
-import { releaseTime, type Config } from './config.js';
+import type { Config } from './config.js';
+import { recordSince, recordTimeout, releaseTime, type Timeout } from './deadline.js';
 import type { Agents, Expected } from './expected.js';
-import { heldSince, holding, isClosed, isGated, lift, recordSince, report } from './gate.js';
+import { holding, isClosed, isLabelled, report } from './gate.js';
 import { isUnresolved, messageFor, steadyMessage, type Obstacle } from './obstacles.js';
+import { opening, pausedUntil, putBack, type Opening } from './opening.js';
 
 /** No source reports a DaemonSet's pod or a CSI driver, so a node that waits for them is polled. */
 const WAITING_MS = 2000;
@@ -16,15 +18,17 @@ export interface Gated {
   node: Node;
   /** The node could not be read, so `node` is the copy from the last look. */
   outdated?: boolean;
-  /** While the ConfigMap has never been read, `config`, `expected` and `agents` are absent. */
-  config?: Config;
+  timeout: Timeout;
+  /** While the ConfigMap has never been read, `expected` and `agents` are absent. */
   expected?: Expected;
   agents?: Agents;
   obstacles: Obstacle[];
-  /** When the hold began, if the node records that. */
+  /** When the hold began, if the node shows that. */
   since?: number;
   /** How long ago the node was first found held. */
   foundAgoMs: number;
+  /** The gate that the node has now may have been put back after a lift. */
+  mayHaveOpened?: boolean;
 }
 
 export type Observed =
@@ -35,13 +39,14 @@ export type Observed =
 
 export type Reason =
   | ('Registered' | 'Waiting' | 'Unresolved' | 'TimedOut' | 'Released')
-  | ('NotGated' | 'NodeGone' | 'Swept' | 'InvalidConfig');
+  | ('GatePutBack' | 'NotGated' | 'NodeGone' | 'Swept' | 'InvalidConfig');
 
 export function decide(observed: Observed, now: number, failure?: Failure): Plan<Reason>[] {
   switch (observed.type) {
     case 'gated':
-      return [{ ...decideGate(observed, now, failure), dueAt: releaseTime(observed.since, observed.config) }];
+      return [decideGate(observed, now, failure)];
     case 'ungated': {
+      if (isLabelled(observed.node)) return [putBack(observed.node)];
       const subject = { kind: NODE, target: observed.node };
       return [{ key: observed.node.metadata.name, reason: 'NotGated', message: 'The node carries no gate.', subject }];
     }
@@ -57,45 +62,52 @@ export function decide(observed: Observed, now: number, failure?: Failure): Plan
 }
 
 function decideGate(gated: Gated, now: number, failure?: Failure): Plan<Reason> {
-  const plan = judge(gated, now, failure);
+  const { node, since, timeout } = gated;
+  const plan = { ...judge(gated, now, failure), dueAt: releaseTime(since, timeout) };
+  if (!plan.hold?.ends || !isClosed(node)) return plan;
+
+  const dueAt = pausedUntil(node, now);
+  if (dueAt) return { ...putBack(node), warn: true, hold: { since }, dueAt, recheckAt: dueAt };
   // Back-off grows to minutes, and a node that is due to open must not wait it out.
-  const mayFail = isClosed(gated.node) && (failure !== undefined || gated.outdated);
-  return plan.hold?.ends && mayFail ? { ...plan, recheckAt: now + WAITING_MS } : plan;
+  return failure !== undefined || gated.outdated ? { ...plan, recheckAt: now + WAITING_MS } : plan;
 }
 
 function judge(gated: Gated, now: number, failure?: Failure): Plan<Reason> {
-  const { node, config, obstacles } = gated;
-  if (!obstacles.length) return opening(node, 'Registered', allPresent(gated), now);
+  const { node, timeout, obstacles } = gated;
+  const open = (reason: Opening['reason'], message: string, events?: EventStep[]) =>
+    opening(node, now, { reason, message, events, since: gated.since, isRepeat: gated.mayHaveOpened });
+  if (!obstacles.length) return open('Registered', allPresent(gated));
   const message = messageFor(obstacles);
-  if (!isClosed(node)) return opening(node, 'Released', message, now);
+  if (!isClosed(node)) return open('Released', message);
 
   // Round to whole seconds as the stored condition does, or later runs would compute a different deadline.
   const since = gated.since ?? wholeSeconds(now) - wholeSeconds(gated.foundAgoMs);
-  // A ConfigMap that has never been read may say Hold.
-  const deadline = config ? since + config.timeoutSeconds * 1000 : Infinity;
+  const deadline = since + timeout.timeoutSeconds * 1000;
   const subject = { kind: NODE, target: node };
   // The Event comes after a conditional write that only one replica can win, so it is not sent twice.
   const event: EventStep = { do: 'event', ...subject, type: 'Warning', reason: 'StaticPodsTimedOut', message };
   const warning = now >= deadline && holding(node)?.reason !== 'TimedOut' ? [event] : [];
-  if (now >= deadline && config?.onTimeout === 'Release') {
-    return { ...opening(node, 'Released', message, now, warning), warn: true };
-  }
+  if (now >= deadline && timeout.onTimeout === 'Release') return { ...open('Released', message, warning), warn: true };
 
   const waiting = obstacles.some(isUnresolved) ? 'Unresolved' : 'Waiting';
   const reason = now < deadline ? waiting : 'TimedOut';
   const stored = steadyMessage(message, holding(node)?.message);
   const condition = { status: 'False', reason, message: stored, lastTransitionTime: timestamp(since) };
-  const record = gated.since === undefined && failedOnStatus(failure) ? [recordSince(node, since)] : [];
-  return {
+  const plan: Plan<Reason> = {
     key: node.metadata.name,
     reason,
     message,
     warn: reason === 'TimedOut',
     subject,
     hold: { since },
-    steps: [...record, ...report(node, condition, now), ...warning],
+    steps: [...report(node, condition, now), ...warning],
     recheckAt: Math.min(now + (reason === 'Waiting' ? WAITING_MS : STUCK_MS), now < deadline ? deadline : Infinity),
   };
+  const records = [
+    ...recordTimeout(node, timeout),
+    ...(gated.since === undefined && failedOnStatus(failure) ? recordSince(node, since) : []),
+  ];
+  return records.length ? { ...plan, steps: [...records, ...(plan.steps ?? [])], ifRefused: () => plan } : plan;
 }
 
 const wholeSeconds = (ms: number): number => Math.floor(ms / 1000) * 1000;
@@ -108,36 +120,9 @@ function allPresent({ agents }: Gated): string {
   return hasAgents ? 'All that the node waited for is ready.' : 'Every expected mirror pod exists.';
 }
 
-/** The condition comes last: while it is `False` the node counts as gated, so a run that is cut short is repeated. */
-function opening(
-  node: Node,
-  reason: 'Registered' | 'Released',
-  message: string,
-  now: number,
-  events: EventStep[] = [],
-): Plan<Reason> {
-  const status = reason === 'Registered' ? 'True' : 'Unknown';
-  return {
-    key: node.metadata.name,
-    reason,
-    message,
-    subject: { kind: NODE, target: node },
-    hold: { since: heldSince(node), ends: true },
-    steps: [...lift(node), ...events, ...report(node, { status, reason, message }, now)],
-  };
-}
-
 function complaint(target: ConfigMap, message: string): Plan<Reason> {
   const subject = { kind: CONFIG_MAP, target };
   const reason = 'InvalidConfig';
   const steps: EventStep[] = [{ do: 'event', ...subject, type: 'Warning', reason, message, once: true }];
   return { key: ALL, reason, message, warn: true, subject, steps };
-}
-
-/** For `sluice release`. A node that the function never saw has been held since it registered. */
-export function release(nodes: Node[], now: number): Plan<Reason>[] {
-  return nodes.filter(isGated).map((node) => ({
-    ...opening(node, 'Released', holding(node)?.message ?? 'Released before its static pods were checked.', now),
-    hold: { since: heldSince(node) ?? timeOf(node.metadata.creationTimestamp), ends: true },
-  }));
 }

@@ -11,18 +11,18 @@ export function describe(observed: Observed): Record<string, string> {
   }
   if (observed.type !== 'gated') return {};
 
-  const { node, config, expected, agents, since } = observed;
+  const { node, timeout, expected, agents, since } = observed;
   const taint = isTainted(node) ? 'present' : 'absent';
-  if (!config || !expected || !agents) return { taint, expects: 'unknown', deadline: 'unknown' };
+  const { timeoutSeconds, onTimeout } = timeout;
+  const time =
+    since === undefined ? `${timeoutSeconds} s after it is first held` : timestamp(since + timeoutSeconds * 1000);
+  const deadline = `${time}, then ${onTimeout}`;
+  if (!expected || !agents) return { taint, expects: 'unknown', deadline };
 
   const lists = { ...agents, conditions: agents.conditions.map(({ type, status }) => `${type}=${status}`) };
   const named = Object.entries(lists).flatMap(([field, names]) =>
     names.length ? [[field, names.join(', ')] as const] : [],
   );
-  const deadline =
-    since === undefined
-      ? `${config.timeoutSeconds} s after it is first held`
-      : timestamp(since + config.timeoutSeconds * 1000);
   return {
     taint,
     expects:
@@ -30,6 +30,6 @@ export function describe(observed: Observed): Record<string, string> {
         ? 'unknown'
         : `${[...new Set(expected.entries)].join(', ') || 'no static pod'} (from ${expected.from})`,
     ...Object.fromEntries(named),
-    deadline: `${deadline}, then ${config.onTimeout}`,
+    deadline,
   };
 }

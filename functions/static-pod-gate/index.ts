@@ -4,12 +4,13 @@ import { MACHINE_CONFIG } from '../../shared/kube/pools.js';
 import { ALL, type Reconciler, type FunctionDefinition } from '../../shared/sdk/contract.js';
 import { admission } from './admit.js';
 import { CONFIG_NAME } from './config.js';
-import { decide, release, type Observed } from './decide.js';
+import { decide, type Observed } from './decide.js';
 import { describe } from './describe.js';
 import { GATE_LABEL } from './gate.js';
 import { CSI_NODE, DAEMON_SET } from './kinds.js';
 import { nodeOfMirror } from './mirror-pods.js';
 import { Observer } from './observe.js';
+import { observeHeld, release } from './release.js';
 
 export const staticPodGate: FunctionDefinition = {
   name: 'static-pod-gate',
@@ -42,8 +43,9 @@ export const staticPodGate: FunctionDefinition = {
       access: [
         { kind: NODE, verbs: ['list', 'patch'] },
         { kind: NODE, subresource: 'status', verbs: ['patch'] },
+        { kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
       ],
-      observe: (_key, world) => world.list(NODE),
+      observe: (_key, world) => observeHeld(world, namespace),
       decide: release,
     },
   }),

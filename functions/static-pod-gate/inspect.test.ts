@@ -117,6 +117,56 @@ test.each([[[UNREGISTERED, GATE_TAINT]], [[UNREGISTERED]]])(
   },
 );
 
+const [BEFORE, REGISTERED, AFTER] = ['11:00', '12:00', '12:01'].map((clock) => `2999-05-01T${clock}:00Z`);
+
+test.each([
+  [BEFORE, BEFORE, `${WAITS} (Ready only on an earlier Node)`],
+  [BEFORE, undefined, `${WAITS} (Ready only on an earlier Node)`],
+  [BEFORE, AFTER, OPENS],
+  [REGISTERED, BEFORE, OPENS],
+])('an agent created at %s and Ready since %s', async (creationTimestamp, lastTransitionTime, expected) => {
+  const cluster = new GatedCluster(CNI).join('a', { creationTimestamp: REGISTERED }).daemonSet('cni').agent('cni');
+  const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime }];
+  cluster.world.patch(POD, 'cni-a', { metadata: { creationTimestamp }, status: { conditions } });
+  expect(await outcome(cluster)).toBe(expected);
+});
+
+test('the CSINode of an earlier Node does not count', async () => {
+  const cluster = new GatedCluster([{ csiDrivers: ['disk'] }]).join();
+  const ownedBy = (uid: string) => {
+    const metadata = { name: 'a', ownerReferences: [{ apiVersion: 'v1', kind: 'Node', name: 'a', uid }] };
+    cluster.world.add({ kind: 'CSINode', metadata, spec: { drivers: [{ name: 'disk' }] } });
+    return outcome(cluster);
+  };
+  expect(await ownedBy('earlier')).toBe('Waiting: Missing: CSI driver disk');
+  expect(await ownedBy(cluster.world.find(NODE, 'a').metadata.uid)).toBe(OPENS);
+});
+
+test.each(['node.cloudprovider.kubernetes.io/uninitialized', 'node.cluster.x-k8s.io/uninitialized'])(
+  'a node is not judged by the labels that it has under %s',
+  async (key) => {
+    const cluster = new GatedCluster(CNI).daemonSet('cni', {
+      ...tolerating(GATE_TAINT.key),
+      nodeSelector: { gpu: 'yes' },
+    });
+    cluster.join('a', { taints: [GATE_TAINT, { key, effect: 'NoSchedule' }] });
+    expect(await outcome(cluster)).toBe(`Waiting: Missing: the labels that come as taint ${key} goes`);
+    cluster.world.patch(NODE, 'a', { metadata: { labels: { gpu: 'yes' } }, spec: { taints: [GATE_TAINT] } });
+    expect(await outcome(cluster)).toBe(WAITS);
+  },
+);
+
+test("a selector's operator and a condition's status may be in any letter case", async () => {
+  const nodeSelector = { matchExpressions: [{ key: 'pool', operator: 'doesnotexist' }] };
+  const conditions = [
+    { type: 'a', status: 'unknown' },
+    { type: 'b', status: 'TRUE' },
+  ];
+  expect(await outcome(new GatedCluster([{ nodeSelector, conditions }]).join())).toBe(
+    'Waiting: Missing: condition a=Unknown, condition b=True',
+  );
+});
+
 describe('doctor', () => {
   const byValue = { tolerations: [{ key: GATE_TAINT.key, value: 'true' }] };
   const wrongEffect = { tolerations: [{ key: GATE_TAINT.key, operator: 'Exists', effect: 'NoExecute' }] };

@@ -4,7 +4,7 @@ import type { Node } from '../../shared/kube/kinds.js';
 import type { Config } from './config.js';
 import { daemonSetObstacles, isMeantFor } from './daemon-sets.js';
 import { agentsOf, expectedOf, type Agents, type Expected } from './expected.js';
-import { isUnregistered } from './gate.js';
+import { isUnregistered, uninitialized } from './gate.js';
 import type { DaemonSet, NodePod } from './kinds.js';
 import { missingMirrors } from './mirror-pods.js';
 import { unreadable, type Obstacle } from './obstacles.js';
@@ -30,13 +30,14 @@ export async function inspect(node: Node, config: Config, reads: NodeReads): Pro
   const found = await Promise.all([
     awaitedMirrors(node, expected, ownPods),
     ...agents.daemonSets.map((entry) => awaitedDaemonSet(node, entry, reads, podsOf)),
-    awaitedDrivers(agents.csiDrivers, reads),
+    awaitedDrivers(node, agents.csiDrivers, reads),
   ]);
   const conditions = agents.conditions
     .filter(({ type, status }) => findCondition(node, type)?.status !== status)
     .map(({ type, status }) => ({ missing: `condition ${type}=${status}` }));
   const registration = isUnregistered(node) ? [{ missing: 'registration by Karpenter' }] : [];
-  return { expected, agents, obstacles: [...found.flat(), ...conditions, ...registration] };
+  const labels = uninitialized(node).map((key) => ({ missing: `the labels that come as taint ${key} goes` }));
+  return { expected, agents, obstacles: [...found.flat(), ...conditions, ...registration, ...labels] };
 }
 
 async function awaitedMirrors(node: Node, expected: Expected, ownPods: () => Promise<NodePod[]>): Promise<Obstacle[]> {
@@ -64,10 +65,15 @@ async function awaitedDaemonSet(
   }
 }
 
-async function awaitedDrivers(drivers: string[], reads: NodeReads): Promise<Obstacle[]> {
+async function awaitedDrivers(node: Node, drivers: string[], reads: NodeReads): Promise<Obstacle[]> {
   if (!drivers.length) return [];
   try {
-    const registered = (await reads.csiNode())?.spec?.drivers?.map(({ name }) => name) ?? [];
+    const csiNode = await reads.csiNode();
+    // The CSINode of an earlier Node of this name stays until it is collected.
+    const isStale = csiNode?.metadata.ownerReferences?.some(
+      ({ kind, uid }) => kind === 'Node' && uid !== node.metadata.uid,
+    );
+    const registered = isStale ? [] : (csiNode?.spec?.drivers?.map(({ name }) => name) ?? []);
     return drivers.filter((name) => !registered.includes(name)).map((name) => ({ missing: `CSI driver ${name}` }));
   } catch (error) {
     return [unreadable("The node's CSINode", error)];

@@ -24,8 +24,8 @@ export interface CsiNode extends KubeObject {
   spec?: { drivers?: { name: string }[] | null };
 }
 
-function identity({ name, namespace, uid, deletionTimestamp, ownerReferences }: Metadata): Metadata {
-  return { name, namespace, uid, deletionTimestamp, ownerReferences };
+function identity({ name, namespace, uid, creationTimestamp, deletionTimestamp, ownerReferences }: Metadata): Metadata {
+  return { name, namespace, uid, creationTimestamp, deletionTimestamp, ownerReferences };
 }
 
 export const NODE_POD: Kind<NodePod> = {

@@ -91,14 +91,51 @@ describe('the deadline', () => {
     expect(await closedAt(cluster, 59, 60)).toEqual([true, closed]);
   });
 
-  test('waits for a ConfigMap that has never been read, and counts that time', async () => {
-    const cluster = gated();
+  test.each([
+    ['Release', [true, false, false]],
+    ['Hold', [true, true, true]],
+  ])(
+    'goes by what the node records, %s, if the ConfigMap cannot be read after a restart',
+    async (onTimeout, closed) => {
+      const cluster = gated({ onTimeout });
+      await cluster.run();
+      cluster.restart();
+      cluster.world.failReads(CONFIG_MAP, new Error('no'));
+      expect(await closedAt(cluster, 59, 60, 3600)).toEqual(closed);
+    },
+  );
+
+  test('is the default if the ConfigMap has never been read', async () => {
+    const cluster = gated({ onTimeout: 'Hold' });
     cluster.world.failReads(CONFIG_MAP, new Error('no'));
     expect(await cluster.run('*')).toMatchObject({ wake: [{ key: 'a' }] });
-    expect(await closedAt(cluster, 0, 3600)).toEqual([true, true]);
-    expect(await cluster.run()).toMatchObject({ reason: 'Unresolved', recheckAt: NOON + 3610_000 });
-    cluster.world.failReads(CONFIG_MAP, undefined);
-    expect(await closedAt(cluster, 3610)).toEqual([false]);
+    expect(await closedAt(cluster, 0, 299, 300)).toEqual([true, true, false]);
+  });
+
+  test('is recorded anew when the ConfigMap changes, and a refusal of that stops nothing', async () => {
+    const cluster = gated({ onTimeout: 'Hold' });
+    cluster.refuses = (step) => !isStatus(step);
+    await cluster.run();
+    expect(cluster.condition()?.reason).toBe('Waiting');
+    cluster.refuses = () => false;
+    await cluster.run();
+    cluster.world.patch(CONFIG_MAP, 'static-pod-gate', { data: { onTimeout: null } });
+    await cluster.run();
+    expect(cluster.world.find(NODE, 'a')?.metadata.annotations).toEqual({ 'kube-sluice.dev/timeout-seconds': '60' });
+  });
+
+  test('counts from its creation for a node that was never seen', async () => {
+    const cluster = gated().join('a', { creationTimestamp: '2030-05-01T11:59:30Z' });
+    expect(await cluster.run()).toMatchObject({ dueAt: NOON + 30_000 });
+    expect(await closedAt(cluster, 29, 30)).toEqual([true, false]);
+  });
+
+  test('is whole for an old node that was seen without the gate', async () => {
+    const cluster = gated().join('a', { taints: [], creationTimestamp: '2029-01-01T00:00:00Z' });
+    cluster.world.patch(NODE, 'a', { metadata: { labels: null } });
+    await cluster.run();
+    cluster.world.patch(NODE, 'a', { spec: { taints: [GATE_TAINT] } });
+    expect(await closedAt(cluster, 0, 59, 60)).toEqual([true, true, false]);
   });
 
   test('runs from the first look while the condition cannot be written, across a restart', async () => {

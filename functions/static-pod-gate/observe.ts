@@ -1,6 +1,7 @@
 import { CONFIG_MAP, NODE, type ConfigMap, type Node } from '../../shared/kube/kinds.js';
 import { ALL, type World } from '../../shared/sdk/contract.js';
-import { CONFIG_NAME, parseConfig, releaseTime, type Config } from './config.js';
+import { CONFIG_NAME, parseConfig, type Config } from './config.js';
+import { releaseTime, timeoutOf } from './deadline.js';
 import type { Gated, Observed } from './decide.js';
 import { holding, isClosed, isGated } from './gate.js';
 import { Holds, type Hold } from './holds.js';
@@ -12,8 +13,8 @@ import { NodeReads } from './reads.js';
 const FEW = 10;
 
 /** Whether the node is closed, lacks something, and still has time. */
-function isBlocked({ node, obstacles, config, since, foundAgoMs }: Gated): boolean {
-  const releaseAt = releaseTime(since ?? Date.now() - foundAgoMs, config) ?? Infinity;
+function isBlocked({ node, obstacles, timeout, since, foundAgoMs }: Gated): boolean {
+  const releaseAt = releaseTime(since ?? Date.now() - foundAgoMs, timeout) ?? Infinity;
   return isClosed(node) && obstacles.length > 0 && Date.now() < releaseAt;
 }
 
@@ -60,7 +61,7 @@ export class Observer {
   async #freshLook(name: string, world: World): Promise<Observed> {
     const { node, outdated } = await this.#readNode(name, world);
     if (!node || !isGated(node)) {
-      this.#holds.forget(name);
+      this.#holds.forget(name, node);
       return node ? { type: 'ungated', node } : { type: 'gone', name };
     }
     const hold = this.#holds.of(node);
@@ -83,17 +84,18 @@ export class Observer {
   }
 
   async #look(hold: Hold, world: World, sharedBy?: number): Promise<Gated> {
-    const { node, since, foundAt } = hold;
+    const { node, since, foundAt, mayHaveOpened } = hold;
     const failure = await this.#readConfig(this.#reads(hold, world, sharedBy)).catch((error: unknown) => error);
     const config = this.#lastRead?.config;
     const found = config
       ? await inspect(node, config, this.#reads(hold, world, sharedBy))
       : { obstacles: [unreadable(`ConfigMap ${CONFIG_NAME}`, failure)] };
-    return { type: 'gated', node, config, since, foundAgoMs: Date.now() - foundAt, ...found };
+    const timeout = timeoutOf(node, config);
+    return { type: 'gated', node, timeout, since, foundAgoMs: Date.now() - foundAt, mayHaveOpened, ...found };
   }
 
   #reads({ node, since, foundAt }: Hold, world: World, sharedBy?: number): NodeReads {
-    const releaseAt = releaseTime(since ?? foundAt, this.#lastRead?.config) ?? Infinity;
+    const releaseAt = releaseTime(since ?? foundAt, timeoutOf(node, this.#lastRead?.config)) ?? Infinity;
     return new NodeReads(world, node.metadata.name, { releaseAt, sharedBy });
   }
 

@@ -58,7 +58,9 @@ export class NodeReads {
   ownPods(entries: string[]): Promise<NodePod[]> {
     const namespaces = new Set(entries.map((entry) => splitKey(entry).namespace));
     const [namespace] = namespaces.size === 1 ? namespaces : [];
-    return (this.#ownPods ??= this.#list(NODE_POD, { namespace, fields: `spec.nodeName=${this.name}` }));
+    // Only the watch cache has an index by node: etcd would give the API server every pod to go through.
+    const options = { namespace, fields: `spec.nodeName=${this.name}`, fromWatchCache: true };
+    return (this.#ownPods ??= this.#list(NODE_POD, options));
   }
 
   /** The DaemonSet's pods on the node, from one list for all nodes. Undefined if `ownPods` is the cheaper way. */

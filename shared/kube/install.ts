@@ -15,6 +15,7 @@ export const NAMES = {
   podGate: 'sluice-pod-gate',
   nodeGate: 'sluice-node-gate',
   safetyNet: 'sluice-safety-net',
+  nodeSafetyNet: 'sluice-node-safety-net',
   /** The webhook's Deployment, Service, account and Secret. */
   webhook: 'sluice-gate',
   /** What every manifest has in place of Sluice's image. */

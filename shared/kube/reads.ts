@@ -5,6 +5,7 @@ export interface Query {
   namespace?: string;
   labels?: string;
   fields?: string;
+  fromWatchCache?: boolean;
 }
 
 /** A source of objects: a cluster or a snapshot. A kind that is not served reads as empty. */

@@ -1,7 +1,12 @@
 import * as v from 'valibot';
+import { oneOf } from '../data/one-of.js';
 import { selectorFault, type LabelSelector } from './selectors.js';
 
-const requirement = v.strictObject({ key: v.string(), operator: v.string(), values: v.optional(v.array(v.string())) });
+const operator = v.pipe(
+  v.string(),
+  v.transform((text) => oneOf(['In', 'NotIn', 'Exists', 'DoesNotExist'], text) ?? text),
+);
+const requirement = v.strictObject({ key: v.string(), operator, values: v.optional(v.array(v.string())) });
 
 const notList = v.custom<unknown>((value) => !Array.isArray(value), 'expected a map, found a list');
 

@@ -16,6 +16,8 @@ export interface TaintEdit {
   /** Labels and annotations that go in the same write. */
   removeLabels?: readonly string[];
   removeAnnotations?: readonly string[];
+  /** Annotations to set in that write. They cause none by themselves. */
+  annotate?: Record<string, string>;
 }
 
 const fits = (taint: Taint, { key, effect = taint.effect }: TaintPattern): boolean =>
@@ -39,7 +41,9 @@ export function editTaints(node: Node, edit: TaintEdit): Write[] {
   const body: { spec?: object; metadata?: object } = {};
   if (added.length || kept.length < before.length) body.spec = { taints: [...kept, ...added] };
   if (labels ?? annotations) body.metadata = { ...(labels && { labels }), ...(annotations && { annotations }) };
-  return body.spec || body.metadata ? [{ do: 'patch', kind: NODE, target: node, body }] : [];
+  if (!body.spec && !body.metadata) return [];
+  if (edit.annotate) body.metadata = { ...body.metadata, annotations: { ...annotations, ...edit.annotate } };
+  return [{ do: 'patch', kind: NODE, target: node, body }];
 }
 
 /** The merge patch that removes those of `keys` that are there, if any is. */

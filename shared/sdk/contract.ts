@@ -166,6 +166,11 @@ export interface ListOptions extends ReadOptions {
   labels?: string;
   /** Equalities on field paths, such as `spec.nodeName=a`. */
   fields?: string;
+  /**
+   * The API server may answer from its watch cache, which can be a moment behind.
+   * @internal
+   */
+  fromWatchCache?: boolean;
 }
 
 // ---- Deciding
@@ -202,6 +207,11 @@ export interface Plan<Reason extends string = string> {
    * @internal
    */
   withheld?: Write[];
+  /**
+   * In a `Release`, for a hold whose start is not recorded: the writes with which `--past-deadline` records it.
+   * @internal
+   */
+  startsDeadline?: Write[];
   /**
    * For writes that must land together. Each is first sent as a server-side dry run, and none is made unless all pass.
    * One whose answer is lost, or that meets a change of status, is sent again. SIGTERM waits for the last.

@@ -1,16 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { GATE_TAINTS } from '../../functions/static-pod-gate/gate.js';
 import { functions } from '../../functions/list.js';
 import { declarations } from '../../shared/cli/session/functions.js';
 import { apiGroup } from '../../shared/kube/objects.js';
+import { blockingTaints } from '../../shared/kube/tolerations.js';
 import { eventing, NAMESPACE } from '../sandbox/sandbox.js';
 
-test("the safety net's account may do what releasing pods takes, and nothing else", () => {
-  const objects = parseAllDocuments(readFileSync(eventing('gates/safety-net/account.yaml'), 'utf8'));
+test.each([
+  ['safety-net', 'pod-placement'],
+  ['node-safety-net', 'static-pod-gate'],
+])("the account of %s may do what %s's release takes, and nothing else", (folder, fn) => {
+  const objects = parseAllDocuments(readFileSync(eventing('gates', folder, 'account.yaml'), 'utf8'));
   const granted = objects.flatMap((document) => document.toJS().rules ?? []);
   const needed = declarations(functions, NAMESPACE)
-    .flatMap(({ release }) => (release?.holds === 'pods' ? release.access : []))
+    .flatMap(({ name, release }) => (name === fn ? release.access : []))
     .map(({ kind, verbs, subresource, names }) => ({
       apiGroups: [apiGroup(kind)],
       resources: [[kind.plural, subresource].filter(Boolean).join('/')],
@@ -18,4 +23,19 @@ test("the safety net's account may do what releasing pods takes, and nothing els
       verbs,
     }));
   expect(granted).toEqual(needed);
+});
+
+test.each([
+  'gates/safety-net/cron-job.yaml',
+  'gates/node-safety-net/cron-job.yaml',
+  'gates/webhook/deployment.yaml',
+  'base/redis/deployment.yaml',
+])('the pod of %s tolerates the node gate and its aliases, but not a cordon', (file) => {
+  const { spec } = parseAllDocuments(readFileSync(eventing(file), 'utf8'))[0].toJS();
+  const { tolerations } = (spec.jobTemplate?.spec ?? spec).template.spec;
+  const gates = GATE_TAINTS.flatMap(({ key }) =>
+    ['NoSchedule', 'NoExecute'].map((effect) => ({ key, value: 'a', effect })),
+  );
+  const cordon = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
+  expect(blockingTaints(tolerations, [...gates, cordon])).toEqual([cordon]);
 });

@@ -3,6 +3,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CLUSTER_CONFIG, NAMESPACE_CONFIG } from '../../functions/pod-placement/configs.js';
 import { SOURCE_NAME } from '../../shared/kube/adapters.js';
 import { CONFIG_MAP, POD, SECRET } from '../../shared/kube/kinds.js';
+import { GATED, nodeObject } from '../actors/kubelet.js';
 import { clusterConfig, nodeOf, OPTED_IN } from '../actors/placement.js';
 import { bundled } from '../cli/sluice.fixtures.js';
 import { ref, type Json, type Ref } from '../sandbox/cluster.js';
@@ -26,6 +27,7 @@ const source = (name: string) => own('sources.knative.dev/v1', 'ApiServerSource'
 const SETTINGS = ref(CONFIG_MAP, 'sluice', NAMESPACE);
 const REDIS = ref(SECRET, 'sluice-redis', NAMESPACE);
 const SERVICE = own('serving.knative.dev/v1', 'Service', 'sluice');
+const NODE_SAFETY_NET = own('batch/v1', 'CronJob', 'sluice-node-safety-net');
 const SAFETY_NET = own('batch/v1', 'CronJob', 'sluice-safety-net');
 const POD_GATE = admission('MutatingAdmissionPolicyBinding', 'sluice-pod-gate');
 const NODE_GATE = admission('MutatingAdmissionPolicyBinding', 'sluice-node-gate');
@@ -93,7 +95,7 @@ beforeAll(async () => {
   await cluster.create({ ...SERVICE, metadata: { ...SERVICE.metadata, labels }, ...running(image), status: READY });
   await cluster.patch(SETTINGS, { data: { RELEASE_VERSION } });
   await cluster.patch(REDIS, redisAt('redis://:hunter2@sluice-redis:6379'));
-  await cluster.patch(SAFETY_NET, netImage(image));
+  for (const net of [SAFETY_NET, NODE_SAFETY_NET]) await cluster.patch(net, netImage(image));
   await cluster.create(clusterConfig({ namespaceSelector: { matchLabels: OPTED_IN } }));
   for (const architecture of ['amd64', 'arm64']) await cluster.create(nodeOf(architecture, architecture));
   for (const name of ['knative-serving', 'istio-system', 'cache', 'edge', 'hypershift'])
@@ -219,6 +221,21 @@ test('a safety net that needs room, keeps failing, or has lost its class', async
   await finds(['SafetyNetFailing']);
   await remove(ref({ apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass' }, 'sluice'));
   await finds(['MissingPriorityClass']);
+});
+
+test("the nodes' safety net, which a node that registers with the taint needs too", async () => {
+  await remove(own('rbac.authorization.k8s.io/v1', 'RoleBinding', 'sluice-node-safety-net'));
+  const status = { lastSuccessfulTime: '2030-01-01T00:00:05Z', lastScheduleTime: '2030-01-01T00:20:00Z' };
+  await sandbox.cluster.patchStatus(await kept(NODE_SAFETY_NET), status);
+  const { text } = await finds(['SafetyNetFailing', 'MissingPermission']);
+  expect(text).toMatch(/sluice-node-safety-net has had no successful run .* nothing frees nodes/);
+
+  await sandbox.cluster.delete(NODE_SAFETY_NET);
+  await finds(['NoSafetyNet']);
+  await remove(NODE_GATE);
+  await finds(['GateOff']);
+  await add(nodeObject('joining', GATED));
+  await finds(['GateOff', 'NoSafetyNet']);
 });
 
 test('a webhook counts as a gate, and the dry runs show that it gates nothing', async () => {

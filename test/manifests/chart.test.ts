@@ -60,10 +60,15 @@ interface Case {
 }
 
 const CASES: Record<string, Case> = {
-  'the kubernetes overlay': { values: {}, resources: ['overlays/kubernetes'] },
+  'the kubernetes overlay': { values: {}, resources: ['overlays/kubernetes', 'gates/node-safety-net'] },
   'the openshift overlay, with both webhooks': {
     values: { openshift: true, gates: { pods: 'webhook', nodes: 'webhook' } },
-    resources: ['overlays/openshift', 'gates/pods-webhook', 'gates/nodes-webhook/configuration'],
+    resources: [
+      'overlays/openshift',
+      'gates/pods-webhook',
+      'gates/nodes-webhook/configuration',
+      'gates/node-safety-net',
+    ],
     components: ['gates/webhook/openshift'],
   },
   'the hypershift overlay': {
@@ -165,7 +170,7 @@ describe('the values', () => {
     expect(byIdentity(objects)[`ServiceAccount/${NAMESPACE}/sluice`].metadata.annotations).toEqual({ role: 'a' });
     const pods = objects.flatMap(({ spec }) => (spec?.jobTemplate?.spec ?? spec)?.template?.spec ?? []);
     expect(pods.map((pod) => [pod.containers[0].image, pod.imagePullSecrets])).toEqual(
-      Array(5).fill([IMAGE, imagePullSecrets]),
+      Array(6).fill([IMAGE, imagePullSecrets]),
     );
   });
 

@@ -79,7 +79,7 @@ async function describeDeploy({ cluster, registry, redis }: Sandbox): Promise<vo
   const settings = { RELEASE_VERSION, REGISTRY_INSECURE: registry.host };
   await cluster.patch(ref(CONFIG_MAP, 'sluice', NAMESPACE), { data: settings });
   await cluster.patch(ref(SECRET, 'sluice-redis', NAMESPACE), { stringData: { url: redis.url } });
-  await cluster.kubectl('set', 'image', '-n', NAMESPACE, 'cronjob/sluice-safety-net', `release=${image}`);
+  await cluster.kubectl('set', 'image', '-n', NAMESPACE, 'cronjobs', '--all', `release=${image}`);
   await cluster.create({
     ...ref(KNATIVE_SERVICE, NAMES.service),
     metadata: {

@@ -10,6 +10,11 @@ spec:
     spec:
       serviceAccountName: sluice-redis
       priorityClassName: sluice
+      # The node gate and its aliases: every node may have one.
+      tolerations:
+        - { key: kube-sluice.dev/static-pods-pending, operator: Exists }
+        - { key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods, operator: Exists }
+        - { key: readiness.k8s.io/kube-sluice, operator: Exists }
       automountServiceAccountToken: false
       enableServiceLinks: false
       nodeSelector: { kubernetes.io/os: linux }

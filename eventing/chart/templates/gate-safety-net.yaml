@@ -66,6 +66,13 @@ spec:
         spec:
           serviceAccountName: sluice-safety-net
           priorityClassName: sluice
+          tolerations:
+            - key: kube-sluice.dev/static-pods-pending
+              operator: Exists
+            - key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods
+              operator: Exists
+            - key: readiness.k8s.io/kube-sluice
+              operator: Exists
           restartPolicy: Never
           enableServiceLinks: false
           securityContext:

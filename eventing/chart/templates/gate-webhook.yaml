@@ -180,6 +180,13 @@ spec:
     spec:
       serviceAccountName: sluice-gate
       priorityClassName: sluice
+      tolerations:
+        - key: kube-sluice.dev/static-pods-pending
+          operator: Exists
+        - key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods
+          operator: Exists
+        - key: readiness.k8s.io/kube-sluice
+          operator: Exists
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux

@@ -67,6 +67,45 @@ subjects:
     name: sluice-uninstall
     namespace: {{ .Release.Namespace | quote }}
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluice-uninstall
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    app.kubernetes.io/part-of: sluice
+    app.kubernetes.io/component: uninstall
+  annotations:
+    helm.sh/hook: pre-delete,post-delete
+    helm.sh/hook-weight: '0'
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+rules:
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [static-pod-gate]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sluice-uninstall
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    app.kubernetes.io/part-of: sluice
+    app.kubernetes.io/component: uninstall
+  annotations:
+    helm.sh/hook: pre-delete,post-delete
+    helm.sh/hook-weight: '0'
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sluice-uninstall
+subjects:
+  - kind: ServiceAccount
+    name: sluice-uninstall
+    namespace: {{ .Release.Namespace | quote }}
+---
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -86,6 +125,13 @@ spec:
     spec:
       serviceAccountName: sluice-uninstall
       priorityClassName: sluice
+      tolerations:
+        - key: kube-sluice.dev/static-pods-pending
+          operator: Exists
+        - key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods
+          operator: Exists
+        - key: readiness.k8s.io/kube-sluice
+          operator: Exists
       restartPolicy: Never
       enableServiceLinks: false
       securityContext:
@@ -139,6 +185,13 @@ spec:
   template:
     spec:
       serviceAccountName: sluice-uninstall
+      tolerations:
+        - key: kube-sluice.dev/static-pods-pending
+          operator: Exists
+        - key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods
+          operator: Exists
+        - key: readiness.k8s.io/kube-sluice
+          operator: Exists
       restartPolicy: Never
       enableServiceLinks: false
       securityContext:

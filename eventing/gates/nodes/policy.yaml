@@ -2,6 +2,9 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
 metadata:
   name: sluice-node-gate
+  labels:
+    app.kubernetes.io/part-of: sluice
+    app.kubernetes.io/component: gate
 spec:
   # A node that joins without the gate is better than one that cannot join.
   failurePolicy: Ignore
@@ -35,6 +38,9 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
 metadata:
   name: sluice-node-gate
+  labels:
+    app.kubernetes.io/part-of: sluice
+    app.kubernetes.io/component: gate
 spec:
   policyName: sluice-node-gate
   matchResources:

@@ -17,6 +17,11 @@ spec:
           serviceAccountName: sluice-safety-net
           # With zero requests it fits on a full node, and with this class also on one that is at its limit of pods.
           priorityClassName: sluice
+          # The node gate and its aliases: every node may have one.
+          tolerations:
+            - { key: kube-sluice.dev/static-pods-pending, operator: Exists }
+            - { key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods, operator: Exists }
+            - { key: readiness.k8s.io/kube-sluice, operator: Exists }
           restartPolicy: Never
           enableServiceLinks: false
           securityContext:

@@ -12,6 +12,11 @@ spec:
     spec:
       serviceAccountName: sluice-gate
       priorityClassName: sluice
+      # The node gate and its aliases: every node may have one.
+      tolerations:
+        - { key: kube-sluice.dev/static-pods-pending, operator: Exists }
+        - { key: startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods, operator: Exists }
+        - { key: readiness.k8s.io/kube-sluice, operator: Exists }
       enableServiceLinks: false
       nodeSelector: { kubernetes.io/os: linux }
       # On different nodes wherever there are two. An anti-affinity would leave one Pending on a cluster of one node.

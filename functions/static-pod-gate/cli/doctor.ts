@@ -6,11 +6,11 @@ import type { World } from '../../../shared/sdk/contract.js';
 import type { DoctorFacts, Finding } from '../../../shared/cli/doctor/facts.js';
 import { CONFIG_NAME, parseConfig } from '../config.js';
 import { isMeantFor, templateOf, tolerationsFor, untolerated } from '../daemon-sets.js';
-import { GATE_TAINT, isGateTaint } from '../gate.js';
+import { GATE_TAINT, hasOpened, isGated, isGateTaint } from '../gate.js';
 import { DAEMON_SET, type DaemonSet } from '../kinds.js';
 
 export const doctor: DoctorFacts = {
-  gate: { holds: 'nodes' },
+  gate: { holds: 'nodes', hasHeld: (node) => isGated(node) || hasOpened(node) },
 
   async deadlocks(world, namespace) {
     const { rules, rulesFault } = parseConfig(await world.get(CONFIG_MAP, CONFIG_NAME, { namespace }));

@@ -1,4 +1,5 @@
 // What `sluice doctor` must know of a function, beyond its watches and rights.
+import type { Node } from '../../kube/kinds.js';
 import type { Kind } from '../../kube/objects.js';
 import type { World } from '../../sdk/contract.js';
 
@@ -35,6 +36,8 @@ export interface PodGate {
 
 export interface NodeGate {
   holds: 'nodes';
+  /** Whether the node has the gate, or has had it. */
+  hasHeld: (node: Node) => boolean;
 }
 
 export interface StockController {

@@ -17,7 +17,8 @@ export const checkGates: Check = async (install) => {
     checkGate(install, 'pods'),
     checkGate(install, 'nodes'),
     checkWebhook(install),
-    checkSafetyNet(install),
+    checkSafetyNet(install, 'pods'),
+    checkSafetyNet(install, 'nodes'),
     checkPodConfig(install),
     checkStranded(install),
   ]);

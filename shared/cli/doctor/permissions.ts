@@ -9,9 +9,11 @@ import { spansClusters } from '../../runtime/server-settings.js';
 import { inNamespace, resourceName, some } from '../output/wording.js';
 import { declarations } from '../session/functions.js';
 import { MissingPermission } from '../session/world.js';
-import { applyGate } from './gate-objects.js';
+import { gateOf } from '../product.js';
+import { applyGate, type Held } from './gate-objects.js';
 import { APPLY_OVERLAY, CRON_JOB, managementKind, whereServed } from './install.js';
 import type { Check, Finding, Install } from './install.js';
+import { SAFETY_NETS } from './safety-net.js';
 import { wantedSources } from './source-coverage.js';
 
 const SERVICE_ACCOUNT = managementKind('v1', 'ServiceAccount', 'serviceaccounts');
@@ -37,15 +39,19 @@ export const checkPermissions: Check = async (install) => {
     verbs: each.verbs.filter(isUsed),
   }));
   const watching = (await wantedSources(install)).map((each) => ({ ...each, verbs: ['get', 'list', 'watch'] }));
-  const freeing = declarations(product.functions, namespace).flatMap(({ release }) =>
-    release?.holds === 'pods' ? release.access : [],
-  );
-  const hasNet = await world.get(CRON_JOB, NAMES.safetyNet, { namespace });
+  const checkNet = async (holds: Held) => {
+    const { name, folder } = SAFETY_NETS[holds];
+    const { release } =
+      declarations(product.functions, namespace).find((each) => each.name === gateOf(product, holds).fn) ?? {};
+    const exists = await world.get(CRON_JOB, name, { namespace });
+    return exists && release ? checkAccount(install, name, release.access, applyGate(folder)) : [];
+  };
 
   const findings = await Promise.all([
     checkAccount(install, NAMES.account, acting, APPLY_OVERLAY),
     checkAccount(install, NAMES.sourcesAccount, watching, APPLY_OVERLAY),
-    hasNet ? checkAccount(install, NAMES.safetyNet, freeing, applyGate('safety-net')) : [],
+    checkNet('pods'),
+    checkNet('nodes'),
   ]);
   return findings.flat();
 };

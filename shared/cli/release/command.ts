@@ -34,6 +34,7 @@ export function addRelease(program: Command, cli: Invocation): void {
     .option('--pods', 'lift the scheduling gate from pods, uninspected')
     .option('--nodes', "take Sluice's taints off nodes")
     .option('--older-than <duration>', 'only what has been held this long, such as 5m', parseDuration)
+    .option('--past-deadline', 'only what its function should have let through by now')
     .option('--dry-run', 'list it and change nothing')
     .option('-y, --yes', 'turn the gates off without asking');
   clusterFlags(command, 'only pods in this namespace')
@@ -72,7 +73,8 @@ async function release(cli: Invocation, words: string[], options: ReleaseOptions
     ? { pods: named.some(({ kind }) => kind === POD), nodes: named.some(({ kind }) => kind === NODE) }
     : { pods: pods ?? !nodes, nodes: (nodes ?? !pods) && namespace === undefined };
 
-  const isBare = !named.length && [pods, nodes, olderThan, namespace].every((flag) => flag === undefined);
+  const isBare =
+    !named.length && [pods, nodes, olderThan, options.pastDeadline, namespace].every((flag) => flag === undefined);
   if (isBare) await confirm(job);
   const gates = isBare ? await deleteGates(job) : { bindings: [], webhooks: [] };
   if (isBare && !dryRun) cli.remarks.note(RESTORE);
@@ -124,7 +126,8 @@ async function remarkOnUnheld({ cli, connection, options }: Job, named: Subject[
     const { name, namespace } = subject.target.metadata;
     const [exists] = await connection.reader.list(subject.kind, { namespace, fields: `metadata.name=${name}` });
     if (!exists) cli.remarks.error(`there is no ${subject.kind.kind} ${name}${inNamespace(namespace)}`);
-    else if (options.olderThan) cli.remarks.note(`Sluice has not held ${objectName(subject)} for that long.`);
+    else if (options.olderThan ?? options.pastDeadline)
+      cli.remarks.note(`Sluice has not held ${objectName(subject)} for that long.`);
     else cli.remarks.note(`Sluice does not hold it, so see: sluice explain ${objectName(subject)}`);
   }
 }

@@ -25,6 +25,7 @@ export type ReleaseOptions = Options & {
   pods?: boolean;
   nodes?: boolean;
   olderThan?: number;
+  pastDeadline?: boolean;
   dryRun?: boolean;
   yes?: boolean;
 };
@@ -63,7 +64,9 @@ export async function free(job: Job, fn: string, release: Release): Promise<Free
     try {
       if (!options.dryRun) await share.run(subject.target.metadata.namespace ?? '', () => write(job, plan));
       cli.progress.show('Releasing', ++done, due.size);
-      return [{ fn, subject, since: hold?.since }];
+      if (!isOnlyStart(plan)) return [{ fn, subject, since: hold?.since }];
+      cli.remarks.note(`Nothing shows since when ${subjectOf(plan)} is held, so its deadline starts now.`);
+      return [];
     } catch (error) {
       if (error instanceof Conflict && tries < TRIES) {
         const next = (await lookAgain()).get(subjectOf(plan));
@@ -81,9 +84,14 @@ export async function free(job: Job, fn: string, release: Release): Promise<Free
 /** What a release adds, such as an affinity, may be refused by a policy. That must not keep the object held. */
 async function write({ cli, connection }: Job, plan: Due): Promise<void> {
   const writer = new Writer(connection.clusters);
-  const { refusal, error } = await applyPlan(plan, { take: (step) => (isWrite(step) ? writer.write(step) : undefined) });
+  const { refusal, error } = await applyPlan(plan, {
+    take: (step) => (isWrite(step) ? writer.write(step) : undefined),
+  });
   if (error) throw error;
-  if (refusal) cli.remarks.note(`${subjectOf(plan)} was freed with less than was planned, as the API server refused the rest: ${refusal}`);
+  if (refusal)
+    cli.remarks.note(
+      `${subjectOf(plan)} was freed with less than was planned, as the API server refused the rest: ${refusal}`,
+    );
 }
 
 /** Callers share a `read` that begins after they called, and only one is under way at a time. */
@@ -106,13 +114,22 @@ async function look(job: Job, fn: string, release: Release): Promise<Map<string,
   const { remarks } = job.cli;
   const world = new CommandWorld(narrowed(job), () => Promise.resolve(undefined), remarks);
   try {
-    const plans = release.decide(await release.observe(ALL, world), Date.now());
+    const all = release.decide(await release.observe(ALL, world), Date.now());
+    const plans = job.options.pastDeadline ? all.flatMap(atDeadline) : all;
     return new Map(plans.filter((plan) => isDue(job, fn, plan)).map((plan) => [subjectOf(plan), plan]));
   } catch (error) {
     remarks.error(`${fn} may have left something held: ${causeOf(error)}`);
     return new Map();
   }
 }
+
+/** What `--past-deadline` makes of a plan. A hold whose start cannot be recorded would never be due, so it ends. */
+function atDeadline(plan: Plan): Plan[] {
+  if (plan.startsDeadline) return [{ ...plan, steps: plan.startsDeadline, ifRefused: () => plan }];
+  return (plan.dueAt ?? Infinity) <= Date.now() ? [plan] : [];
+}
+
+const isOnlyStart = ({ steps, startsDeadline }: Plan): boolean => steps === startsDeadline;
 
 /** Lists only the namespace that was asked for, so that rights in it are enough. */
 const narrowed = ({ connection: { reader }, namespace }: Job): Reader => ({

@@ -59,9 +59,10 @@ export class CommandWorld implements World {
     );
   }
 
-  list<T extends KubeObject>(kind: Kind<T>, { namespace, labels, fields, optional }: ListOptions = {}): Promise<T[]> {
+  list<T extends KubeObject>(kind: Kind<T>, { optional, ...query }: ListOptions = {}): Promise<T[]> {
+    const { namespace, labels, fields } = query;
     return this.#reads
-      .run(readId(kind, 'list', namespace, labels, fields), () => this.reader.list(kind, { namespace, labels, fields }))
+      .run(readId(kind, 'list', namespace, labels, fields), () => this.reader.list(kind, query))
       .catch(this.#refused('list', kind, namespace, optional));
   }
 

@@ -61,10 +61,14 @@ export class ClusterReader implements Reader {
     }
   }
 
-  async #readPages<T extends KubeObject>(kind: Kind<T>, { namespace, labels, fields }: Query): Promise<T[]> {
+  async #readPages<T extends KubeObject>(
+    kind: Kind<T>,
+    { namespace, labels, fields, fromWatchCache }: Query,
+  ): Promise<T[]> {
     const query = new URLSearchParams({ limit: '' });
     if (labels) query.set('labelSelector', labels);
     if (fields) query.set('fieldSelector', fields);
+    if (fromWatchCache) query.set('resourceVersion', '0');
     const headers = accepting(kind, 'PartialObjectMetadataList');
 
     const items: T[] = [];

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { EVENTING } from '../files.js';
-import { and, or } from './template.js';
+import { and, not, or } from './template.js';
 
 export interface Part {
   folder: string;
@@ -56,6 +56,8 @@ export const parts = (): Part[] => [
   ...gates('pods'),
   ...gates('nodes'),
   { folder: 'gates/safety-net', condition: gateIs('pods', 'policy', 'policy-v1beta1', 'webhook') },
+  // Not only with an admission gate: a kubelet may register with the taint by itself.
+  { folder: 'gates/node-safety-net', condition: and(functionOn('static-pod-gate'), not(DRY_RUN)) },
   { folder: 'gates/webhook', condition: or(gateIs('pods', 'webhook'), gateIs('nodes', 'webhook')) },
   { folder: 'gates/webhook/openshift', condition: OPENSHIFT },
   { folder: 'alerts', condition: '.Values.alerts' },
