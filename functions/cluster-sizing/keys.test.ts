@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { route } from '../../shared/runtime/http/routing.js';
+import { namedBy, route } from '../../shared/runtime/http/routing.js';
 import { Settings } from '../../shared/sdk/settings.js';
 import { ref } from '../../test/sandbox/cluster.js';
 import { clusterSizing } from './index.js';
@@ -18,7 +18,7 @@ test.each<[string, object, string[]]>([
   ['the configuration wakes everything', ref(SIZING_CONFIGURATION, 'cluster'), ['*']],
   ['under another name it wakes nothing', ref(SIZING_CONFIGURATION, 'other'), []],
 ])('%s', (_name, object, keys) => {
-  expect(route([sizing], object).map(({ key }) => key)).toEqual(keys);
+  expect(route([sizing], namedBy(object)).map(({ key }) => key)).toEqual(keys);
 });
 
 test('an unknown source is refused at the start', () => {

@@ -56,6 +56,7 @@ export const podPlacement: FunctionDefinition = {
       WRITE_ANY_POD,
     ],
     admission: admission(namespace),
+    releasesIfStopped: true,
     release: {
       ...releaser(namespace),
       holds: 'pods',

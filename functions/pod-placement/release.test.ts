@@ -2,10 +2,13 @@ import { expect, test } from 'vitest';
 import { applyMergePatch } from '../../shared/data/merge-patch.js';
 import { ApiError } from '../../shared/kube/api-error.js';
 import type { Pod } from '../../shared/kube/kinds.js';
+import { selectFunctions } from '../../shared/runtime/enabled.js';
 import { ALL } from '../../shared/sdk/contract.js';
+import { Settings } from '../../shared/sdk/settings.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';
 import { archIn } from './affinity.js';
 import { CLUSTER_CONFIG } from './configs.js';
+import { podPlacement } from './index.js';
 import { ARCH, GATE, multiarch } from './names.js';
 import { affinityOf, CREATED, podWith } from './placement.fixtures.js';
 import { releaser } from './release.js';
@@ -47,4 +50,16 @@ test.each<[string, Pod, string, Error?]>([
 
 test("leaves a pod alone that has only another's gate", async () => {
   expect(await plansFor(podWith({ schedulingGates: [{ name: 'other' }] }), 'amd64')).toEqual([]);
+});
+
+test('runs in place of the function while a bad setting stops that', async () => {
+  const env = { FUNCTIONS: 'pod-placement', REGISTRY_MIRRORS: 'nonsense' };
+  const { running, stopped } = selectFunctions([podPlacement], new Settings(env));
+  expect(stopped).toMatchObject([{ cause: expect.stringMatching(/^REGISTRY_MIRRORS/) }]);
+
+  const [standIn] = running;
+  const world = new MemoryWorld().add({ kind: 'Pod', ...podWith() });
+  const [key] = standIn.watches[0].keys(podWith().metadata);
+  for (const plan of standIn.decide(await standIn.observe(key, world), CREATED)) await world.apply(plan);
+  expect(world.find({ kind: 'Pod' }, 'web').spec.schedulingGates).toBeUndefined();
 });

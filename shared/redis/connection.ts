@@ -24,6 +24,9 @@ redis.call('HGET', KEYS[1], 'probe')
 redis.call('HDEL', KEYS[1], 'probe')
 return redis.call('TYPE', KEYS[1])`;
 
+/** Only the first is used. The others show whether the server is in cluster mode, whatever it says of itself. */
+const PROBE_KEYS = ['probe', 'timers', 'timer-tokens'];
+
 export interface RedisOptions {
   url: string;
   namespace: string;
@@ -44,6 +47,7 @@ export class RedisConnection extends EventEmitter<{ down: [cause: string]; back:
   #state: 'connecting' | 'up' | 'down' | 'closed' = 'connecting';
   #settleFirst = (): void => undefined;
   #lastReplyAt = 0;
+  #isClusterMode = false;
 
   constructor(private readonly options: RedisOptions) {
     super();
@@ -98,8 +102,7 @@ export class RedisConnection extends EventEmitter<{ down: [cause: string]; back:
   }
 
   script<T>(source: string, keys: string[], args: (string | number | Buffer)[]): Promise<T | undefined> {
-    const names = keys.map((name) => this.key(name));
-    return this.attempt((client) => client.eval(source, names.length, ...names, ...args) as Promise<T>);
+    return this.attempt(() => this.#eval(source, keys, args) as Promise<T>);
   }
 
   close(): void {
@@ -109,12 +112,24 @@ export class RedisConnection extends EventEmitter<{ down: [cause: string]; back:
     this.#client.disconnect();
   }
 
+  /** In cluster mode a script's keys must share a slot, which a part in braces ensures. A lone key needs none. */
+  #eval(source: string, keys: string[], args: (string | number | Buffer)[]): Promise<unknown> {
+    const slot = this.#isClusterMode && keys.length > 1 ? `{${this.options.namespace}}` : '';
+    return this.#client.eval(source, keys.length, ...keys.map((name) => this.key(slot + name)), ...args);
+  }
+
   async #probe(): Promise<void> {
     try {
-      const tried = this.options.readOnly ? this.#client.ping() : this.#client.eval(PROBE, 1, this.key('probe'));
-      const [info] = await this.#inTime(Promise.all([this.#client.info('server'), tried]));
+      const info = await this.#inTime(this.#client.info('server'));
+      if (/_mode:sentinel/.test(info))
+        throw new Error("REDIS_URL names a Sentinel's port, and must name the primary's");
+      if (!this.options.readOnly) await this.#inTime(this.#eval(PROBE, PROBE_KEYS, []));
       this.runId = /^run_id:(\w+)/m.exec(info)?.[1] ?? 'unknown';
     } catch (error) {
+      if ((error as Error).message.startsWith('CROSSSLOT') && !this.#isClusterMode) {
+        this.#isClusterMode = true;
+        return this.#probe();
+      }
       // After a failover, only a new connection reaches the new primary.
       if ((error as Error).message.includes('READONLY')) this.#client.disconnect(true);
       this.#goDown((error as Error).message);

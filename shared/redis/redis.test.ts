@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { once } from 'node:events';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { RedisServer } from '../../test/sandbox/redis.js';
 import { needs } from '../../test/sandbox/vitest.js';
 import { until } from '../../test/sandbox/wait.js';
-import { frozen, Workspace } from '../../test/sandbox/workspace.js';
+import { freePort, frozen, Workspace } from '../../test/sandbox/workspace.js';
 import { checkRedisUrl } from '../runtime/server-settings.js';
 import { RedisConnection } from './connection.js';
 import { StateStore } from './state-store.js';
@@ -73,9 +73,62 @@ describe('the connection', () => {
   });
 
   test('refuses a bad URL without quoting its password', () => {
-    for (const url of ['http://:hunter2@redis', 'redis://:hunter2@', 'redis://:hunter2@redis/x', 'hunter2']) {
+    for (const url of [
+      'http://:hunter2@redis',
+      'redis://:hunter2@',
+      'redis://:hunter2@redis/x',
+      'redis://:hunter2%ff@redis',
+      'hunter2',
+    ]) {
       expect(() => checkRedisUrl(url)).toThrow(/^REDIS_URL (?!.*hunter2)/);
     }
+  });
+});
+
+describe('a rented Redis', () => {
+  const connect = (url) => {
+    const connection = new RedisConnection({ url: checkRedisUrl(url), namespace: 'ns' });
+    onTestFinished(() => connection.close());
+    return connection;
+  };
+
+  test('in cluster mode keeps timers, and opens the values that are there', async () => {
+    const bus = String(await freePort());
+    const config = [
+      '--cluster-enabled',
+      'yes',
+      '--cluster-port',
+      bus,
+      '--cluster-config-file',
+      workspace.path('nodes.conf'),
+    ];
+    const shard = await new RedisServer(workspace, config).start();
+    await shard.command('CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
+    await until(() => shard.command('SET', 'sluice:v1:ns:note:a', '7'));
+
+    const connection = connect(shard.url);
+    await until(() => connection.isUp);
+    const set = new TimerSet(connection, 'one');
+    await set.update('a/x', { set: { at: 1000, token: 'mine' } });
+    expect(await set.takeDue(1000)).toContainEqual({ id: 'a/x', token: 'mine' });
+    const store = new StateStore(connection);
+    const was = await store.read('a', v.number());
+    expect([was.value, await store.replace(was, 8), await shard.command('GET', 'sluice:v1:ns:note:a')]).toEqual([
+      7,
+      true,
+      '8',
+    ]);
+  });
+
+  test('takes a password with a bare %', async () => {
+    await server.command('ACL', 'SETUSER', 'pasted', 'on', '>q7%xL2%', '~*', '+@all');
+    const connection = connect(server.url.replace(/\/\/.*@/, '//pasted:q7%xL2%@'));
+    expect(await connection.attempt((client) => client.acl('WHOAMI'))).toBe('pasted');
+  });
+
+  test("names a Sentinel's port", async () => {
+    const sentinel = await new RedisServer(workspace, [workspace.write('sentinel.conf', ''), '--sentinel']).start();
+    expect(await once(connect(sentinel.url), 'down')).toEqual([expect.stringContaining("a Sentinel's port")]);
   });
 });
 

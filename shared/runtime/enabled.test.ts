@@ -18,7 +18,7 @@ test.each([
   [{ K_SERVICE: 'sluice' }, []],
   [{ K_SERVICE: 'sluice', ENABLE_ONE_THING: 'true', ENABLE_OTHER: 'false' }, ['one-thing']],
   [{ ENABLE_OTHER: 'false' }, ['one-thing']],
-  [{ FUNCTIONS: ' other, ', ENABLE_ONE_THING: 'true' }, ['other']],
+  [{ FUNCTIONS: ' Other, ', ENABLE_ONE_THING: 'true' }, ['other']],
 ])('%j enables %j', (env, names) => {
   expect(enabled(env)).toEqual(names);
 });
@@ -36,9 +36,14 @@ test.each([
 
 test('an unknown name in FUNCTIONS is an error, and the known ones are still found', () => {
   const env = { FUNCTIONS: 'othre,one-thing' };
-  expect([select(env).error.message, enabled(env)]).toEqual([expect.stringMatching(/^FUNCTIONS names "othre"/), ['one-thing']]);
+  expect([select(env).error.message, enabled(env)]).toEqual([
+    expect.stringMatching(/^FUNCTIONS names "othre"/),
+    ['one-thing'],
+  ]);
 });
 
 test('a namespace that cannot be is refused in one line', () => {
-  expect(() => select({ POD_NAMESPACE: 'Two\nLines' })).toThrow(/^POD_NAMESPACE must be a namespace name, not "Two\\nLines"$/);
+  expect(() => select({ POD_NAMESPACE: 'Two\nLines' })).toThrow(
+    /^POD_NAMESPACE must be a namespace name, not "Two\\nLines"$/,
+  );
 });

@@ -1,5 +1,5 @@
 import { groupBy } from '../data/group-by.js';
-import type { DeclaredFunction, FunctionDefinition, SluiceFunction } from '../sdk/contract.js';
+import { ALL, type DeclaredFunction, type FunctionDefinition, type SluiceFunction } from '../sdk/contract.js';
 import { MissingSetting, SettingError, type Topology, type Settings } from '../sdk/settings.js';
 
 export const enableSetting = (name: string): string => `ENABLE_${name.toUpperCase().replaceAll('-', '_')}`;
@@ -30,9 +30,12 @@ export interface Selection {
  */
 export function selectFunctions(definitions: FunctionDefinition[], settings: Settings): Selection {
   const known = definitions.map(({ name }) => name);
-  const listed = settings.list('FUNCTIONS');
+  const listed = settings.list('FUNCTIONS').map((name) => name.toLowerCase());
   const unknown = listed.find((name) => !known.includes(name));
-  const error = unknown === undefined ? undefined : new SettingError('FUNCTIONS', `names ${JSON.stringify(unknown)}, which is not one of ${known.join(', ')}`);
+  const error =
+    unknown === undefined
+      ? undefined
+      : new SettingError('FUNCTIONS', `names ${JSON.stringify(unknown)}, which is not one of ${known.join(', ')}`);
 
   // A switch that is neither true nor false counts as on here, so that it is reported below.
   const switchOf = (name: string) => settings.optional(enableSetting(name))?.toLowerCase();
@@ -58,7 +61,23 @@ export function selectFunctions(definitions: FunctionDefinition[], settings: Set
       const cause = thrown instanceof Error ? thrown.message : String(thrown);
       // Nobody asked for this function, so a setting that it lacks is no fault.
       selection.stopped.push({ names, cause, harmless: !chosen && thrown instanceof MissingSetting });
+      selection.running.push(...group.flatMap((definition) => standIn(definition, settings)));
     }
   }
   return selection;
+}
+
+/** What runs in place of a stopped function, if anything. A release takes no key, so every event runs it for all objects. */
+function standIn(definition: FunctionDefinition, { namespace }: Settings): SluiceFunction[] {
+  const declared = declareFunction(definition, { namespace });
+  const { release, releasesIfStopped, watches } = declared;
+  if (!release || !releasesIfStopped) return [];
+  return [
+    {
+      ...declared,
+      watches: watches.map((watch) => ({ ...watch, keys: () => [ALL] })),
+      observe: (_key, world) => release.observe(ALL, world),
+      decide: (observed, now) => release.decide(observed, now),
+    },
+  ];
 }

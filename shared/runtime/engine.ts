@@ -9,7 +9,7 @@ import { dryRunEffects } from './effects/dry-run.js';
 import type { Effects } from './effects/effects.js';
 import { liveEffects } from './effects/live.js';
 import { BadRequest, Unavailable } from './http/errors.js';
-import { namesAdapter, route } from './http/routing.js';
+import { namedBy, namesAdapter, route, type Named } from './http/routing.js';
 import { createMetrics, type Metrics } from './metrics.js';
 import { WorkQueue, type Job, type Request } from './queue/queue.js';
 import type { Trace } from './queue/trace.js';
@@ -53,6 +53,7 @@ export class Engine {
     const states = new StateStore(redis);
     const sweeps = (this.#sweeps = new Sweeps({
       functions,
+      everyMs: settings.sweepSeconds * 1000,
       enqueue: (requests) => {
         this.#forgetUnserved();
         this.#enqueue(requests);
@@ -78,12 +79,14 @@ export class Engine {
    * Queues the keys that an event's object wakes, and resolves once they would survive a crash; to false if there are
    * none. If one function's queue is full, the others still get theirs.
    */
-  async accept(object: unknown, trace?: Trace): Promise<boolean> {
+  async accept(data: unknown, trace?: Trace): Promise<boolean> {
+    const object = namedBy(data);
     const requests = this.#route(object);
     const isAdapter = namesAdapter(object, this.settings.namespace);
     if (!requests.length && !isAdapter) return false;
     this.#requireRunning();
-    this.#forgetUnserved((object as { apiVersion: string }).apiVersion);
+    this.#forgetUnserved(object.apiVersion);
+    trace?.begin(object, requests);
     if (isAdapter) this.#sweeps.adapterRestarted();
 
     const [refusal] = requests.flatMap((request) => this.#queue.refusal(request) ?? []);
@@ -109,7 +112,7 @@ export class Engine {
   }
 
   /** A function whose watch throws loses the event; the others do not. */
-  #route(object: unknown): Request[] {
+  #route(object: Named): Request[] {
     return this.settings.functions.flatMap((fn) => {
       try {
         return route([fn], object);
@@ -132,7 +135,7 @@ export class Engine {
   async #run(job: Job, freeWorker: () => void): Promise<void> {
     const { clusters, world } = job.urgent ? this.#urgent : this.#ordinary;
     const discovered = ({ kind: { apiVersion, kind }, target }: Subject) =>
-      this.#enqueue(this.#route({ apiVersion, kind, ...target }));
+      this.#enqueue(this.#route(namedBy({ apiVersion, kind, ...target })));
     const writer = { fn: job.fn, clusters, wrote: (write: Write) => world.bursts.wrote(write) };
     await this.#runners.get(job.fn)?.run(job, world.forRun({ askedAt: job.askedAt, freeWorker, discovered }), writer);
   }

@@ -35,15 +35,25 @@ export function processSettings(settings: Settings) {
     address: settings.optional('ADDRESS') ?? builtAddress ?? '127.0.0.1',
     logLevel: settings.choice('LOG_LEVEL', LOG_LEVELS, 'info'),
     dryRun: settings.flag('DRY_RUN'),
+    sweepSeconds: settings.integer('SWEEP_SECONDS', 20, { min: 0, max: 3600 }),
     service: settings.optional('K_SERVICE'),
     revision: settings.optional('K_REVISION') ?? 'local',
   };
 }
 
-export function checkRedisUrl(url: string): string {
+/** Returns it with each bare `%` escaped, as people paste generated passwords as they are. No error quotes it. */
+export function checkRedisUrl(given: string): string {
+  const url = given.replace(/%(?![\da-f]{2})/gi, '%25');
   const { protocol, hostname, pathname = '' } = URL.parse(url) ?? {};
-  if ((protocol === 'redis:' || protocol === 'rediss:') && hostname && /^\/?\d*$/.test(pathname)) return url;
-  throw new SettingError('REDIS_URL', 'must have the form redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss://');
+  if (!(protocol === 'redis:' || protocol === 'rediss:') || !hostname || !/^\/?\d*$/.test(pathname)) {
+    throw new SettingError('REDIS_URL', 'must have the form redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss://');
+  }
+  try {
+    decodeURIComponent(url);
+  } catch {
+    throw new SettingError('REDIS_URL', 'has a % that starts no valid escape: write each % of the password as %25');
+  }
+  return url;
 }
 
 export const spansClusters = (functions: Declaration[]): boolean =>

@@ -32,6 +32,11 @@ export interface Declaration {
   watches: Watch[];
   access: Access[];
   release?: Release;
+  /**
+   * If a bad setting stops the function, the server runs its `release` instead. For holds that only delay.
+   * @internal
+   */
+  releasesIfStopped?: boolean;
   /** @internal */
   admission?: Admission;
   /**

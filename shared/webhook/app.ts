@@ -2,19 +2,21 @@
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import type { Logger } from 'pino';
 import { parseJson } from '../data/bounded-json.js';
+import { bodyReader } from '../runtime/http/body.js';
 import type { Admission } from '../sdk/contract.js';
 import { pathOf } from './names.js';
 import type { Reviewer } from './review.js';
 
-/** The API server takes objects of up to 3 MiB. */
-const MAX_BODY = '4mb';
+/** For all large bodies together. It is well within the container's memory limit, even once they are parsed. */
+const BODIES_MIB = 16;
 
 export function createApp(admissions: Admission[], reviewer: Reviewer, log: Logger): Express {
   const app = express().disable('x-powered-by').disable('etag');
   app.get(['/health/liveness', '/health/readiness'], (_request, response) => response.end());
 
+  const readBody = bodyReader(BODIES_MIB);
   for (const admission of admissions) {
-    app.post(pathOf(admission), express.raw({ type: () => true, limit: MAX_BODY }), async (request, response) => {
+    app.post(pathOf(admission), readBody, async (request, response) => {
       const answer = await reviewer.answer(admission, parseJson(String(request.body), 'body'));
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
     });

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../data/deadline.js';
 import { ClusterReader } from '../kube/client/reader.js';
@@ -19,6 +20,8 @@ const CHECK_EVERY_MS = 60_000;
 const BETWEEN_CHECKS_MS = 2000;
 /** Longer than the API server keeps an idle connection, so that we never close one just as it is reused. */
 const KEEP_ALIVE_MS = 120_000;
+/** Each may hold buffers for TLS and a small body. Several API servers in a burst open fewer than this. */
+const MOST_CONNECTIONS = 400;
 const HAND_OVER_MS = 5000;
 /** By then the API server has given up on any request that is still open. */
 const DRAIN_MS = 2000;
@@ -33,6 +36,7 @@ export async function serveGate(functions: FunctionDefinition[], env: Record<str
 
   // Until it has a certificate every handshake fails, the readiness probe's too.
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app);
+  boundConnections(server);
   await once(server.listen(port, address), 'listening').catch((error: unknown) => {
     throw new SettingError('ADDRESS', `and PORT cannot be used: ${(error as Error).message}`);
   });
@@ -56,6 +60,16 @@ export async function serveGate(functions: FunctionDefinition[], env: Record<str
 
   await Promise.race([once(process, 'SIGTERM').then(() => handOver(server)), once(process, 'SIGINT')]);
   await within(DRAIN_MS, once(server.close(), 'close'));
+}
+
+/** Drops the oldest connection to make room. Refusing the newest would let idle callers shut out the API server. */
+function boundConnections(server: Server): void {
+  const open = new Set<Duplex>();
+  server.on('connection', (socket) => {
+    open.add(socket.once('close', () => open.delete(socket)));
+    const [oldest] = open;
+    if (oldest && open.size > MOST_CONNECTIONS && open.delete(oldest)) oldest.destroy();
+  });
 }
 
 /**

@@ -31,6 +31,9 @@ const NODE_SAFETY_NET = own('batch/v1', 'CronJob', 'sluice-node-safety-net');
 const SAFETY_NET = own('batch/v1', 'CronJob', 'sluice-safety-net');
 const POD_GATE = admission('MutatingAdmissionPolicyBinding', 'sluice-pod-gate');
 const NODE_GATE = admission('MutatingAdmissionPolicyBinding', 'sluice-node-gate');
+const ALIAS = own('v1', 'Service', 'sluice');
+const INGRESS = ref({ apiVersion: 'discovery.k8s.io/v1', kind: 'EndpointSlice' }, 'gateway-0', 'istio-system');
+const waker = (name: string) => ref({ apiVersion: 'apps/v1', kind: 'Deployment' }, name, 'knative-serving');
 const NOT_READY = { conditions: [{ type: 'Ready', status: 'False', message: 'it is broken' }] };
 
 const redisAt = (url: string) => ({ data: { url: btoa(url) } });
@@ -101,13 +104,26 @@ beforeAll(async () => {
   for (const name of ['knative-serving', 'istio-system', 'cache', 'edge', 'hypershift'])
     await cluster.createNamespace(name);
   await cluster.createNamespace('shop', OPTED_IN);
+  for (const name of ['activator', 'autoscaler']) {
+    const labels = { 'app.kubernetes.io/name': 'knative-serving' };
+    const template = { metadata: { labels }, spec: { containers: [{ name, image }] } };
+    const metadata = { ...waker(name).metadata, labels };
+    await cluster.create({ ...waker(name), metadata, spec: { selector: { matchLabels: labels }, template } });
+    await cluster.patchStatus(waker(name), { replicas: 1, readyReplicas: 1 });
+  }
+  await cluster.create({
+    ...ALIAS,
+    spec: { type: 'ExternalName', externalName: 'gateway.istio-system.svc.cluster.local' },
+  });
+  const metadata = { ...INGRESS.metadata, labels: { 'kubernetes.io/service-name': 'gateway' } };
+  await cluster.create({ ...INGRESS, metadata, addressType: 'IPv4', endpoints: [{ addresses: ['192.0.2.1'] }] });
 });
 
 test('the install as shipped has no finding', async () => {
   await finds([]);
   const { code, out, err } = await doctor();
   expect([code, err]).toEqual([0, '']);
-  expect(out).toMatch(/^Sluice in sluice-system: pod-placement, .*\n\n(ok +\S+\n){10}ok +admission\n\nNo problems.\n$/);
+  expect(out).toMatch(/^Sluice in sluice-system: pod-placement, .*\n\n(ok +\S+\n){11}ok +admission\n\nNo problems.\n$/);
 });
 
 test('a namespace without Sluice', async () => {
@@ -188,6 +204,22 @@ test("a Revision's reason, a source that Knative never got to, and one without a
   expect(text).toContain('Service sluice is not ready: Revision sluice-2 says ExitCode1: sluice: no good');
   expect(text).toContain('sluice-core is not ready: it has no Ready condition');
   expect(text).toContain('sluice-pod-placement-pods has no ready pod');
+});
+
+test("each part of an event's path, while the Service says that it is ready", async () => {
+  await sandbox.cluster.patchStatus(await kept(waker('activator')), { readyReplicas: 0 });
+  await remove(waker('autoscaler'));
+  await change(INGRESS, { endpoints: [{ addresses: ['192.0.2.1'], conditions: { ready: false } }] });
+  await add({ ...own('serving.knative.dev/v1', 'Revision', 'sluice-3'), status: NOT_READY });
+  await sandbox.cluster.patchStatus(await kept(SERVICE), { latestCreatedRevisionName: 'sluice-3' });
+  const { code, text } = await finds(['PathDown', 'PathDown', 'PathDown', 'RevisionFailed']);
+  expect([code, text]).toEqual([
+    1,
+    expect.stringMatching(/sluice-3 says it is broken[^]*activator[^]*autoscaler[^]*istio-system.gateway/),
+  ]);
+
+  await remove(ALIAS);
+  await finds(['PathDown', 'PathDown', 'PathUnchecked', 'RevisionFailed']);
 });
 
 test('pods that cannot run while every condition is green', async () => {

@@ -124,7 +124,12 @@ describe('HTTP', () => {
   test.each([
     ['a BOM', 'application/json', `\uFEFF${JSON.stringify(named('a'))}`, 202],
     ["curl's form type", 'application/x-www-form-urlencoded', JSON.stringify(named('a')), 202],
-    ['data as a JSON string', 'Application/JSON; charset=UTF-8', JSON.stringify(JSON.stringify(named('a'))), /not a JSON object/],
+    [
+      'data as a JSON string',
+      'Application/JSON; charset=UTF-8',
+      JSON.stringify(JSON.stringify(named('a'))),
+      /not a JSON object/,
+    ],
     ['broken JSON', 'application/json', '{"kind":', /not JSON/],
     ['deep JSON', 'application/json', '['.repeat(201), /200 deep/],
     ['no name', 'application/json', JSON.stringify(named()), /no name/],
@@ -145,9 +150,11 @@ describe('HTTP', () => {
     );
   });
 
-  test('says less on Knative, and 503 once it is stopping', async () => {
+  test('on Knative says little, of the named object alone, and 503 once it is stopping', async () => {
+    const about = (name) => ({ subject: { kind: CONFIG_MAP, target: ref(CONFIG_MAP, name, 'default') } });
+    const plans = [{ ...about('a'), message: 'Private.', wake: [{ key: 'woken' }] }, about('beside')];
     const { decide, post, stop } = await serve(
-      toy(() => ({ message: 'Private.' })),
+      toy((_seen, { key }) => (key === 'a' ? plans : {})),
       { K_SERVICE: 'sluice' },
     );
     expect(await decide(named('a'))).toEqual([{ function: 'toy', key: 'a', reason: 'Done' }]);

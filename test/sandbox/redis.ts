@@ -10,14 +10,18 @@ export class RedisServer {
   #port = 0;
   readonly #password = randomUUID();
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly firstArguments: string[] = [],
+  ) {}
 
   /** Empty, and at the same URL each time. */
   async start(): Promise<this> {
     this.#port ||= await freePort();
     this.url = `redis://:${this.#password}@${LOOPBACK}:${this.#port}`;
-    const args = ['--bind', LOOPBACK, '--port', String(this.#port), '--requirepass', this.#password, '--save', ''];
-    this.process = this.workspace.start('redis', findTool('redis-server'), args);
+    const args = ['--bind', LOOPBACK, '--port', String(this.#port), '--requirepass', this.#password];
+    if (!this.firstArguments.includes('--sentinel')) args.push('--save', '');
+    this.process = this.workspace.start('redis', findTool('redis-server'), [...this.firstArguments, ...args]);
     await this.workspace.started('redis', this.process, () => this.command('PING'));
     return this;
   }

@@ -3,6 +3,7 @@ import { selectFunctions } from '../../runtime/enabled.js';
 import { checkAdmission } from './admission.js';
 import { checkApis } from './apis.js';
 import { checkDeadlocks } from './deadlocks.js';
+import { checkEventPath } from './event-path.js';
 import { checkGates } from './gates.js';
 import type { Check, Finding, Install } from './install.js';
 import { checkPermissions } from './permissions.js';
@@ -28,6 +29,7 @@ const checksWith = (ofFunctions: Checks): Checks => ({
   settings: checkSettings,
   apis: checkApis,
   service: checkService,
+  'event-path': checkEventPath,
   redis: checkRedis,
   sources: checkSources,
   permissions: checkPermissions,

@@ -52,7 +52,7 @@ export const managementKind = <T extends KubeObject>(apiVersion: string, kind: s
   cluster: 'management',
 });
 
-type Deployment = Resource<Workload & { replicas?: number; selector?: LabelSelector }>;
+type Deployment = Resource<Workload & { replicas?: number; selector?: LabelSelector }, { readyReplicas?: number }>;
 type CronJob = Resource<
   { suspend?: boolean; jobTemplate?: { spec?: Workload } },
   { lastScheduleTime?: string; lastSuccessfulTime?: string }

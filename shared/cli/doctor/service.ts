@@ -1,3 +1,4 @@
+import { findCondition } from '../../kube/conditions.js';
 import { NAMES } from '../../kube/install.js';
 import { KNATIVE_SERVICE } from '../../kube/knative.js';
 import { complaintOf, managementKind, notReady } from './install.js';
@@ -15,12 +16,18 @@ export const checkService: Check = async (install) => {
   if (!service) return [{ reason: 'NoService', message: `There is no Knative Service ${NAMES.service}.`, fix }];
 
   const latest = service.status?.latestCreatedRevisionName;
-  const complaint = latest && complaintOf(await world.get(REVISION, latest, { namespace }));
+  const revision = latest ? await world.get(REVISION, latest, { namespace }) : undefined;
+  const complaint = complaintOf(revision);
+  const says = `Revision ${latest ?? ''} says ${complaint ?? 'nothing'}`;
   const findings = [
-    ...notReady(KNATIVE_SERVICE, service, complaint && `Revision ${latest} says ${complaint}`),
+    ...notReady(KNATIVE_SERVICE, service, complaint && says),
     // A Service stays ready while the pod that should wake it waits for room.
     ...(await stuckPod(install, `serving.knative.dev/service=${NAMES.service}`, 'the Service', IF_FULL)),
   ];
+  if (revision && findCondition(revision, 'Ready')?.status === 'False') {
+    const message = `The newest revision has failed, and Knative does not try it again once the cause is mended. ${says}`;
+    findings.push({ reason: 'RevisionFailed', message, fix: `Mend the cause, and deploy again. ${fix}` });
+  }
   if (service.metadata.labels?.[VISIBILITY] !== 'cluster-local') {
     findings.push({
       reason: 'PublicService',

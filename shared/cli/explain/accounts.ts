@@ -1,6 +1,6 @@
 // What each function has to say of one object.
 import { sameKind } from '../../kube/objects.js';
-import { route } from '../../runtime/http/routing.js';
+import { namedBy, route } from '../../runtime/http/routing.js';
 import type { Plan, Subject } from '../../sdk/contract.js';
 import { isWrite, writesOf } from '../../sdk/plans.js';
 import { isWaiting } from '../output/plans.js';
@@ -24,7 +24,7 @@ export interface Account {
 
 export async function accountsOf(cli: Invocation, session: Session, subject: Subject): Promise<Account[]> {
   const { apiVersion, kind } = subject.kind;
-  const runs = await survey(cli, session, route(session.running, { ...subject.target, apiVersion, kind }));
+  const runs = await survey(cli, session, route(session.running, namedBy({ ...subject.target, apiVersion, kind })));
   const watchers = session.declared.filter(({ watches }) =>
     watches.some((watch) => sameKind(watch.kind, subject.kind)),
   );

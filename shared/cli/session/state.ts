@@ -9,7 +9,7 @@ export function stateReader(cli: Invocation, namespace: string): StateReader {
   let url = cli.env.REDIS_URL?.trim();
   let cause = url ? 'it does not answer' : 'REDIS_URL is not set';
   try {
-    if (url) checkRedisUrl(url);
+    url &&= checkRedisUrl(url);
   } catch (error) {
     cli.remarks.error((error as Error).message);
     cause = 'REDIS_URL is not valid';

@@ -9,13 +9,14 @@ import type { Engine } from '../engine.js';
 import { BadRequest, Unavailable } from './errors.js';
 import { BODY_MIB, bodyReader } from './body.js';
 import type { ServerSettings } from '../server-settings.js';
-import { Trace, type Decision } from '../queue/trace.js';
+import { Trace } from '../queue/trace.js';
 
 const DECISIONS_TYPE = 'dev.kube-sluice.decisions';
 const PING_TYPE = 'dev.knative.sources.ping';
 const OBJECT_TYPE = /^dev\.knative\.apiserver\.(ref|resource)\.(add|update|delete)$/;
 
 const REPLY_WAIT_MS = 5000;
+const BODIES_MIB = 64;
 
 export function createApp(engine: Engine, { service }: ServerSettings, log: Logger): Express {
   const answer = (response: Response, status: number) => {
@@ -43,7 +44,8 @@ export function createApp(engine: Engine, { service }: ServerSettings, log: Logg
       return;
     }
     await within(REPLY_WAIT_MS, trace.done());
-    const decisions = trace.decisions().map((decision) => (service ? withoutDetail(decision) : decision));
+    // On Knative any pod can ask.
+    const decisions = service ? trace.ownDecisions() : trace.decisions();
     const { headers, body } = binaryMessage(DECISIONS_TYPE, '/sluice', { decisions });
     answer(response, 200).writeHead(200, headers).end(body);
   }
@@ -54,7 +56,7 @@ export function createApp(engine: Engine, { service }: ServerSettings, log: Logg
     problem(answer(response, status), status === 413 ? `The body is over ${BODY_MIB} MiB.` : error.message);
   }
 
-  const readBody = bodyReader();
+  const readBody = bodyReader(BODIES_MIB);
   return express()
     .disable('x-powered-by')
     .disable('etag')
@@ -81,6 +83,3 @@ function problem(response: Response, detail: string): void {
     .setHeader('content-type', 'application/problem+json')
     .end(JSON.stringify({ title: STATUS_CODES[status], status, detail }));
 }
-
-/** On Knative any pod can ask, and messages name other tenants' images and nodes. */
-const withoutDetail = ({ function: fn, key, reason }: Decision) => ({ function: fn, key, reason });

@@ -5,14 +5,13 @@ import { Unavailable } from './errors.js';
 
 const MIB = 2 ** 20;
 export const BODY_MIB = 4;
-const BUDGET_MIB = 64;
 const DEADLINE_SECONDS = 10;
 /** No more than a connection's own buffer. Bodies this small need no budget, so a source's references always get in. */
 const SMALL_BYTES = 64 * 1024;
 
 /** Reads the body into a Buffer. */
-export function bodyReader(): RequestHandler {
-  const budget = new MemoryBudget(BUDGET_MIB * MIB);
+export function bodyReader(budgetMib: number): RequestHandler {
+  const budget = new MemoryBudget(budgetMib * MIB);
   const readRaw: RequestHandler = express.raw({ type: () => true, limit: BODY_MIB * MIB });
 
   return (request, response, next) => {
@@ -25,7 +24,7 @@ export function bodyReader(): RequestHandler {
     if (bytes > SMALL_BYTES) {
       const giveBack = budget.tryReserve(bytes);
       if (!giveBack) {
-        refuse(`The ${BUDGET_MIB} MiB for request bodies are in use.`);
+        refuse(`The ${budgetMib} MiB for request bodies are in use.`);
         return;
       }
       response.once('close', giveBack);

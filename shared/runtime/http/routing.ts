@@ -13,20 +13,36 @@ export interface Route {
   key: string;
 }
 
-/** `data` is a reference or a whole object. Throws `BadRequest` unless it names an object that could exist. */
-export function route(functions: DeclaredFunction[], data: unknown): Route[] {
+/** The object that an event names. Only its kind and name are known to be there. */
+export interface Named extends EventRef {
+  apiVersion: string;
+  kind: string;
+}
+
+/** `data` is a reference or a whole object. Throws `BadRequest` unless it has a kind and a name. */
+export function namedBy(data: unknown): Named {
   if (!isRecord(data)) throw new BadRequest('The event names no object: its data is not a JSON object.');
   const whole = isRecord(data.metadata) ? data.metadata : undefined;
-  const kind = { kind: text(data, 'kind'), apiVersion: text(data, 'apiVersion') };
-  const name = text(whole ?? data, 'name');
+  const { namespace } = whole ?? data;
+  return {
+    kind: text(data, 'kind'),
+    apiVersion: text(data, 'apiVersion'),
+    name: text(whole ?? data, 'name'),
+    namespace: typeof namespace === 'string' ? namespace : undefined,
+    body: whole && data,
+  };
+}
 
+/** Throws `BadRequest` if a function watches the kind, and no object of it could have that name. */
+export function route(functions: DeclaredFunction[], named: Named): Route[] {
+  const { name, body } = named;
   return functions.flatMap((fn) => {
     const keys = fn.watches
-      .filter((watch) => sameKind(watch.kind, kind))
+      .filter((watch) => sameKind(watch.kind, named))
       .flatMap((watch) => {
-        const ref: EventRef = { name, body: whole && data };
+        const ref: EventRef = { name, body };
         if (!isDnsSubdomain(name)) throw new BadRequest(`Kubernetes would refuse the name ${quote(name)}.`);
-        if (watch.kind.namespaced) ref.namespace = namespaceOf(whole ?? data);
+        if (watch.kind.namespaced) ref.namespace = namespaceOf(named);
         const only = watch.source?.namespace;
         return only === undefined || only === ref.namespace ? watch.keys(ref) : [];
       });
@@ -34,12 +50,9 @@ export function route(functions: DeclaredFunction[], data: unknown): Route[] {
   });
 }
 
-/** Whether the event is about the pod of one of our sources' adapters. */
-export function namesAdapter(data: unknown, ownNamespace: string): boolean {
-  if (!isRecord(data) || data.kind !== POD.kind || data.apiVersion !== POD.apiVersion) return false;
-  const { name, namespace } = isRecord(data.metadata) ? data.metadata : data;
-  return typeof name === 'string' && typeof namespace === 'string' && isAdapter({ name, namespace }, ownNamespace);
-}
+/** Whether it is the pod of one of our sources' adapters. */
+export const namesAdapter = (named: Named, ownNamespace: string): boolean =>
+  sameKind(named, POD) && isAdapter(named, ownNamespace);
 
 function text(fields: Record<string, unknown>, field: string): string {
   const value = fields[field];
@@ -47,8 +60,8 @@ function text(fields: Record<string, unknown>, field: string): string {
   return value;
 }
 
-function namespaceOf(fields: Record<string, unknown>): string {
-  const namespace = text(fields, 'namespace');
+function namespaceOf({ namespace }: Named): string {
+  if (!namespace) throw new BadRequest('The event names no object: it has no namespace.');
   if (!isDnsLabel(namespace)) throw new BadRequest(`Kubernetes would refuse the namespace ${quote(namespace)}.`);
   return namespace;
 }

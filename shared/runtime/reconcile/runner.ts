@@ -111,7 +111,8 @@ export class Runner {
 
     metrics.decisions.inc({ function: job.fn, reason: decision.reason });
     // A conflict that wrote nothing is left out of the reply; its retry reports the result.
-    if (!(error instanceof Conflict) || writes.length) for (const trace of job.traces) trace.record(decision);
+    if (!(error instanceof Conflict) || writes.length)
+      for (const trace of job.traces) trace.record(decision, plan.subject);
 
     if (error instanceof TypeError || error instanceof RangeError)
       log.error({ ...decision, stack: error.stack }, 'decision');

@@ -5,7 +5,7 @@ import type { RedisConnection } from '../../redis/connection.js';
 import { RESYNC_PREFIX, TimerSet } from '../../redis/timer-set.js';
 import { within } from '../../data/deadline.js';
 import { Lease } from './lease.js';
-import { PacedResync } from './paced-resync.js';
+import { Paced } from './paced.js';
 import { arm } from './ping-source.js';
 import type { WorkQueue } from '../queue/queue.js';
 import { SWEEP_PREFIX, type Sweeps } from './sweeps.js';
@@ -15,6 +15,8 @@ import { Traffic } from './traffic.js';
 const POLL_MS = 1000;
 /** After a ping, the due work gets this long to set its next timers before the PingSource is armed for them. */
 const SETTLE_MS = 5000;
+/** Each return of Redis needs a resync, but a Redis that keeps coming and going must not start one a second. */
+const AFTER_OUTAGES = { firstMs: 5000, longestMs: 5 * 60_000 };
 
 export interface SchedulerParts {
   namespace: string;
@@ -35,11 +37,10 @@ export class Scheduler {
   readonly lease: Lease;
   readonly traffic: Traffic;
   readonly #stored: TimerSet;
-  readonly #afterOutage = new PacedResync(() => void this.#resync());
+  readonly #afterOutage = new Paced(AFTER_OUTAGES, () => void this.#resync());
   #poller?: NodeJS.Timeout;
   #stopping = false;
   #rearming = false;
-  #resyncedAt = 0;
 
   constructor(private readonly parts: SchedulerParts) {
     this.#stored = new TimerSet(parts.redis, parts.revision);
@@ -49,10 +50,11 @@ export class Scheduler {
   }
 
   start(): void {
-    const { redis, queue, clusters } = this.parts;
+    const { redis, queue, sweeps, clusters } = this.parts;
     redis.on('back', () => this.#afterOutage.ask());
     this.#poller = setInterval(() => {
-      this.lease.tick(queue.size > 0);
+      this.lease.tick(this.#hasWork);
+      if (!this.#stopping && !this.traffic.standingBy) sweeps.tick(queue.quietMs === 0);
       void this.#takeDue();
       if (this.traffic.standingBy) this.traffic.require(clusters).catch(() => undefined);
     }, POLL_MS);
@@ -74,8 +76,12 @@ export class Scheduler {
   /** Leaves what is unfinished to another replica, or to the instance that the PingSource will wake. */
   async handOver(): Promise<void> {
     clearInterval(this.#poller);
-    await this.lease.end(this.parts.queue.size > 0 || this.#afterOutage.isOwed);
+    await this.lease.end(this.#hasWork || this.#afterOutage.isOwed);
     await this.#arm();
+  }
+
+  get #hasWork(): boolean {
+    return this.parts.queue.size > 0 || this.parts.sweeps.isOwed;
   }
 
   #fire(id: string): void {
@@ -111,7 +117,6 @@ export class Scheduler {
 
   /** `timer` is the timer that asks for it, if one does. */
   #resync(timer = ''): Promise<void> {
-    this.#resyncedAt = Date.now();
     this.parts.sweeps[timer.startsWith(SWEEP_PREFIX) ? 'sweep' : 'resync']();
     return this.lease.hold();
   }
@@ -125,11 +130,11 @@ export class Scheduler {
   }
 
   async #arm(): Promise<void> {
-    const { clusters, namespace, queue, log } = this.parts;
+    const { clusters, namespace, sweeps, log } = this.parts;
     const look = async () => ({
       stored: await this.#stored.earliest(this.#stopping ? undefined : this.lease.id),
-      own: queue.size ? Date.now() : this.timers.earliest(),
-      resyncedAt: this.#resyncedAt,
+      own: this.#hasWork ? Date.now() : this.timers.earliest(),
+      resyncedAt: sweeps.resyncedAt,
     });
     try {
       await arm(clusters, namespace, look);

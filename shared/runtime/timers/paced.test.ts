@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PacedResync } from './paced-resync.js';
+import { Paced } from './paced.js';
 
-test('resyncs at once, then after pauses that double from 5 s, and at once again after a calm', () => {
+test('runs at once, then after pauses that double from 5 s, and at once again after a calm', () => {
   vi.useFakeTimers({ now: 0 });
   onTestFinished(() => vi.useRealTimers());
   const seconds = [];
-  const paced = new PacedResync(() => seconds.push(Date.now() / 1000));
+  const paced = new Paced({ firstMs: 5000, longestMs: 300_000 }, () => seconds.push(Date.now() / 1000));
   for (let second = 0; second < 60; second++) {
     paced.ask();
     vi.advanceTimersByTime(1000);
