@@ -10,13 +10,12 @@ import { addRelease } from '../shared/cli/release/command.js';
 import { addSend } from '../shared/cli/send/command.js';
 import { addServe } from '../shared/cli/serve/command.js';
 import { addStatus } from '../shared/cli/status/command.js';
-import { doctor as sizingFacts } from './cluster-sizing/cli/doctor.js';
+import { fleetListing } from './cluster-sizing/cli/fleet.js';
 import { functions } from './list.js';
 import { addArch } from './pod-placement/cli/arch/command.js';
 import { checkArchitectures, doctor as placementFacts } from './pod-placement/cli/doctor.js';
 import { placementReview } from './pod-placement/cli/review.js';
 import { doctor as nodeGateFacts } from './static-pod-gate/cli/doctor.js';
-import { doctor as tuningFacts } from './tuning/cli/doctor.js';
 import { addPreview } from './tuning/cli/preview/command.js';
 
 export const product: Program = {
@@ -38,10 +37,9 @@ export const product: Program = {
     addManifests,
   ],
   reviews: [placementReview],
+  listings: [fleetListing],
   facts: {
     'pod-placement': placementFacts,
     'static-pod-gate': nodeGateFacts,
-    'cluster-sizing': sizingFacts,
-    'tuned-profile': tuningFacts,
   },
 };

@@ -17,10 +17,15 @@ const split = (to: number, from: number) => [
   { name: 'large', criteria: { from } },
 ];
 
-describe('the target', () => {
+const recommends = (recommended?: string) => ({ resourceBased: 'true', recommended });
+
+describe('the target, where counts are reported', () => {
   const large = { size: 'large', nodeCount: 2 };
-  const recommends = (recommended?: string) => ({ resourceBased: 'true', recommended });
-  const labelled = (imageLabels: string) => ({ nodeCount: 0, pools: [150], annotations: { imageLabels } });
+  const labelled = (imageLabels: string) => ({
+    nodeCount: 0,
+    pools: [{ available: 150 }],
+    annotations: { imageLabels },
+  });
 
   test.each<[string, Shape, Reason, string]>([
     ['no pools are no nodes', {}, 'Sized', 'small'],
@@ -29,7 +34,9 @@ describe('the target', () => {
     ['an autoscaled pool counts by its status', { pools: [60, { available: 41 }] }, 'Sized', 'large'],
     ["Karpenter's nodes add to the pools", { pools: [6], autoNodes: 5 }, 'Sized', 'medium'],
     ['but not to a reported count, which has them', { nodeCount: 6, autoNodes: 5 }, 'Sized', 'small'],
-    ['a reported count beats the pools, even at 0', { nodeCount: 0, pools: [150] }, 'Sized', 'small'],
+    ['a reported count beats the status of a pool', { nodeCount: 3, pools: [{ available: 150 }] }, 'Sized', 'small'],
+    ['but not what a pool declares', { size: 'large', nodeCount: 0, pools: [150] }, 'Steady', 'large'],
+    ['nor its minimum', { nodeCount: 3, pools: [{ available: 3, min: 120 }] }, 'Sized', 'large'],
     ['image labels without the reporter force the pools', labelled('a=b,c=d'), 'Sized', 'large'],
     ['image labels with the reporter do not', labelled(`a=b,${REPORTS}`), 'Sized', 'small'],
     ['nor do malformed ones', labelled('a=b,c'), 'Sized', 'small'],
@@ -49,20 +56,22 @@ describe('the target', () => {
     ['unless there is no size yet', { nodeCount: 50, annotations: { override: 'huge' } }, 'Sized', 'medium'],
     ['an empty override is none', { ...large, annotations: { override: '' } }, 'Resized', 'small'],
     ['a recommendation replaces the count', { ...large, annotations: recommends('medium') }, 'Resized', 'medium'],
-    ['an unknown one is the first class', { nodeCount: 150, annotations: recommends('huge') }, 'Sized', 'small'],
+    ['even a larger count', { nodeCount: 150, annotations: recommends('small') }, 'Sized', 'small'],
+    ['an unknown one gives way to the count', { nodeCount: 150, annotations: recommends('huge') }, 'Sized', 'large'],
+    ['as does a missing one', { nodeCount: 150, annotations: recommends() }, 'Sized', 'large'],
     ['it needs switching on', { nodeCount: 2, annotations: { recommended: 'large' } }, 'Sized', 'small'],
     ['on IBM Cloud no evidence is not zero nodes', { size: 'large', platform: 'IBMCloud' }, 'NoNodeCount', 'large'],
     ['but a pool is evidence', { size: 'large', platform: 'IBMCloud', pools: [0] }, 'Resized', 'small'],
     ['and a first size needs none', { platform: 'IBMCloud' }, 'Sized', 'small'],
     ['elsewhere it is zero nodes', { size: 'large' }, 'Resized', 'small'],
   ])('%s', async (_name, shape, reason, size) => {
-    const fleet = new MemoryFleet({}, { a: shape, neighbour: { pools: [500] } });
+    const fleet = new MemoryFleet({}, { a: shape, neighbour: { pools: [500] } }, 'auto');
     expect(await fleet.run(KEY, NOON)).toMatchObject([{ key: KEY, reason }]);
     expect(fleet.state('a')).toMatchObject({ size, label: size, obstacle: undefined });
   });
 
   test('without a control plane it waits, unless pools are forced', async () => {
-    const fleet = new MemoryFleet({}, { a: { pools: [50] } });
+    const fleet = new MemoryFleet({}, { a: { pools: [50] } }, 'auto');
     fleet.world.delete(HOSTED_CONTROL_PLANE, 'a');
     expect(await fleet.run(KEY, NOON)).toMatchObject([{ reason: 'NoControlPlane' }]);
     expect(fleet.writes).toEqual([]);
@@ -70,16 +79,42 @@ describe('the target', () => {
     await fleet.run(KEY, NOON);
     expect(fleet.state('a').size).toBe('medium');
   });
+});
 
-  test('the first class is the first listed, not the smallest', async () => {
-    const fleet = new MemoryFleet({ sizes: split(5, 6).reverse() }, { a: { annotations: recommends() } });
-    await fleet.run(KEY, NOON);
-    expect(fleet.state('a').size).toBe('large');
+describe('the target, by default', () => {
+  const large = { size: 'large', pools: [150] };
+
+  test.each<[string, Shape, Reason, string]>([
+    ['a frozen count does not keep a cluster small', { size: 'small', nodeCount: 8, pools: [300] }, 'Resized', 'large'],
+    ['nor large', { size: 'large', nodeCount: 300, pools: [8] }, 'Resized', 'small'],
+    ['an autoscaled pool counts at least its minimum', { pools: [{ available: 0, min: 120 }] }, 'Sized', 'large'],
+    ['a recommendation raises the size', { pools: [3], annotations: recommends('medium') }, 'Sized', 'medium'],
+    ['but does not lower it', { ...large, annotations: recommends('small') }, 'Steady', 'large'],
+    ['nor does a missing one', { ...large, annotations: recommends() }, 'Steady', 'large'],
+    ['IBM Cloud has no count', { size: 'large', nodeCount: 3, platform: 'IBMCloud' }, 'NoNodeCount', 'large'],
+  ])('%s', async (_name, a, reason, size) => {
+    const fleet = new MemoryFleet({}, { a });
+    expect(await fleet.run(KEY, NOON)).toMatchObject([{ reason }]);
+    expect(fleet.state('a').size).toBe(size);
+  });
+
+  test.each<[string, Shape, number | undefined, string]>([
+    ['grows before its API server has a condition', {}, undefined, 'large'],
+    ['and while that has not come up', {}, 90, 'large'],
+    ['but does not shrink', { size: 'large', pools: [3] }, 90, 'large'],
+    ['has an outage once a version is complete', { installing: false }, 90, 'small'],
+    ['or, with no workers to complete one, when it is older', {}, 7200, 'small'],
+  ])('a new cluster %s', async (_name, shape, downAt, size) => {
+    const fleet = new MemoryFleet();
+    fleet.add('a', { size: 'small', sizedAt: NOON, pools: [150], installing: true, apiServer: null, ...shape }, NOON);
+    if (downAt) fleet.setConditions('a', condition(CONDITION.apiServer, 'False', 'Probed', at(downAt)));
+    await fleet.run(KEY, at(7300));
+    expect(fleet.state('a').size).toBe(size);
   });
 });
 
 describe('the delay', () => {
-  /** Each second maps to the count reported from then on, or to the API server's status. */
+  /** Each second maps to the count from then on, or to the API server's status. */
   type History = Record<number, number | 'True' | 'False'>;
   const waits = (target: string, since: number) => ({ size: 'medium', target, waitingSince: at(since) });
   const moved = (size: string, when: number) => ({ size, label: size, sizedAt: at(when), target: undefined });
@@ -104,9 +139,9 @@ describe('the delay', () => {
     ['keeps the largest target of a decrease', { 0: 1, 100: 5, 200: 1 }, waits('small', 0)],
     ['moves to it, and then waits anew', { 0: 5, 9: 1, 600: 1, 601: 1 }, { size: 'small', waitingSince: at(601) }],
   ])('%s', async (_name, history, state) => {
-    const fleet = new MemoryFleet({ ...DELAYS, sizes }, { a: { size: 'medium', nodeCount: 50 } });
+    const fleet = new MemoryFleet({ ...DELAYS, sizes }, { a: { size: 'medium', pools: [50] } });
     for (const [second, change] of Object.entries(history)) {
-      if (typeof change === 'number') fleet.report('a', change);
+      if (typeof change === 'number') fleet.scale('a', change);
       else fleet.setConditions('a', condition(CONDITION.apiServer, change, 'Probed', NOON));
       await fleet.run(KEY, at(Number(second)));
     }
@@ -114,7 +149,7 @@ describe('the delay', () => {
   });
 
   test('sets its timer by the whole second that it records, and follows an edit from the same start', async () => {
-    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', nodeCount: 50 } });
+    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', pools: [50] } });
     expect(await fleet.run(KEY, at(0.7))).toMatchObject([{ recheckAt: at(30), hold: { since: NOON } }]);
     fleet.configure({ increase: '2m' });
     expect(await fleet.run(KEY, at(60))).toMatchObject([{ recheckAt: at(120) }]);
@@ -123,16 +158,16 @@ describe('the delay', () => {
   });
 
   test.each<[string, Shape, Partial<{ reason: Reason; recheckAt: number }>]>([
-    ['a first size skips it', { nodeCount: 150 }, { reason: 'Sized' }],
+    ['a first size skips it', { pools: [150] }, { reason: 'Sized' }],
     ['an override skips it', { size: 'large', annotations: { override: 'small' } }, { reason: 'Resized' }],
-    ['a class that is no more counts as starting at 0', { size: 'old', nodeCount: 50 }, { recheckAt: at(30) }],
-    ['so the smallest class is a decrease from it', { size: 'old', nodeCount: 1 }, { recheckAt: at(600) }],
+    ['a class that is no more counts as starting at 0', { size: 'old', pools: [50] }, { recheckAt: at(30) }],
+    ['so the smallest class is a decrease from it', { size: 'old', pools: [1] }, { recheckAt: at(600) }],
   ])('%s', async (_name, a, plan) => {
     expect(await new MemoryFleet(DELAYS, { a }).run(KEY, NOON)).toMatchObject([plan]);
   });
 
   test('keeps running through a pause', async () => {
-    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', nodeCount: 50 } });
+    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', pools: [50] } });
     await fleet.run(KEY, NOON);
     fleet.world.patch(HOSTED_CLUSTER, 'a', { spec: { pausedUntil: '2030-05-01T12:01:00Z' } });
     expect(await fleet.run(KEY, at(40))).toMatchObject([{ reason: 'Paused', recheckAt: at(60) }]);
@@ -143,8 +178,8 @@ describe('the delay', () => {
 describe('what is written', () => {
   test.each<[string, Shape, Reason, string[]]>([
     ['nothing, when all is right', { size: 'small' }, 'Steady', []],
-    ['a missing label', { size: 'small', label: null }, 'Steady', ['label']],
-    ['an edited label', { size: 'small', label: 'large' }, 'Steady', ['label']],
+    ['a missing label', { size: 'small', label: null }, 'LabelCorrected', ['label']],
+    ['an edited label', { size: 'small', label: 'large' }, 'LabelCorrected', ['label']],
     ['a label in an outage', { size: 'small', label: null, apiServer: 'False' }, 'ApiServerUnavailable', ['label']],
     ['the status, for a restored label', { label: 'small' }, 'Steady', ['status']],
     ['both, over a label that names no class', { label: 'huge' }, 'Sized', ['status', 'label']],
@@ -156,6 +191,14 @@ describe('what is written', () => {
     expect(await fleet.run(KEY, NOON)).toMatchObject([{ reason }]);
     await fleet.run(KEY, at(5));
     expect(fleet.writes).toEqual(writes);
+  });
+
+  test('a paused cluster is held only if it needs another size', async () => {
+    const paused = { size: 'small', pausedUntil: 'true' };
+    const fleet = new MemoryFleet(DELAYS, { a: { ...paused, pools: [150] }, b: { ...paused, pools: [3] } });
+    const [, a, b] = await fleet.plan('*', NOON);
+    expect(a.message).toBe('clusters/a is paused, and so does not move from small to large (150 nodes in its pools).');
+    expect([a, b].map(({ hold }) => Boolean(hold))).toEqual([true, false]);
   });
 
   test('nothing on a terminating cluster', async () => {
@@ -221,14 +264,14 @@ describe('the configuration', () => {
 describe('what is read', () => {
   const CONFIGURATION = 'get ClusterSizingConfiguration';
 
-  test('no pool, where a count is reported', async () => {
+  test('no control plane, by default', async () => {
     const fleet = new MemoryFleet({}, { a: { nodeCount: 3, pools: [3] } });
     await fleet.plan(KEY, NOON);
-    expect(fleet.world.reads).toEqual([CONFIGURATION, 'get HostedCluster', 'get HostedControlPlane']);
+    expect(fleet.world.reads).toEqual([CONFIGURATION, 'get HostedCluster', 'list NodePool']);
   });
 
   test('each kind once for the whole fleet, with pools kept to their namespace', async () => {
-    const fleet = new MemoryFleet({}, { a: { pools: [3] }, b: { pools: [50] } });
+    const fleet = new MemoryFleet({}, { a: { pools: [3] }, b: { pools: [50] } }, 'auto');
     fleet.add('a', { namespace: 'other', pools: [150] });
     const plans = await fleet.plan('*', NOON);
     expect(fleet.world.reads).toEqual([
@@ -250,10 +293,10 @@ describe('what is read', () => {
   });
 
   test('is described for `sluice explain`', async () => {
-    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', nodeCount: 50 } });
+    const fleet = new MemoryFleet(DELAYS, { a: { size: 'small', pools: [50] } });
     await fleet.run(KEY, NOON);
-    expect(describeObserved(await observe(KEY, fleet.world, 'auto'))).toMatchObject({
-      Target: 'medium (50 nodes reported)',
+    expect(describeObserved(await observe(KEY, fleet.world, fleet.source))).toMatchObject({
+      Target: 'medium (50 nodes in its pools)',
       'Waiting for': 'medium, since 2030-05-01T12:00:00Z',
       Classes: 'small 0-10, medium 11-100, large 101+',
       Delays: '30s to grow, 10m to shrink',

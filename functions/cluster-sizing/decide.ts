@@ -1,6 +1,7 @@
 import { findCondition, transition } from '../../shared/kube/conditions.js';
 import { keyOf, splitKey } from '../../shared/kube/objects.js';
 import { ALL, type Write } from '../../shared/sdk/contract.js';
+import type { Member } from './count.js';
 import { grantSlots } from './grant-slots.js';
 import { about, carryOut, describeMove, evaluate } from './evaluate.js';
 import { WINDOW } from './keys.js';
@@ -8,7 +9,6 @@ import { CONFIGURATION_NAME, SIZING_CONFIGURATION, type SizingConfiguration } fr
 import type { Observed } from './observe.js';
 import { DEFAULT_SPEC, type Fault, type Policy } from './policy.js';
 import type { SizingPlan } from './reasons.js';
-import type { Member } from './target.js';
 import { isLimited } from './window.js';
 
 const VALID = 'ClusterSizingConfigurationValid';
@@ -24,10 +24,7 @@ export function decide(observed: Observed, now: number): SizingPlan[] {
   }
   if (!configuration) return configure(key, members, policy, now);
 
-  if (fleet) {
-    const moves = members.map((member) => evaluate(member, policy, now)).filter((outcome) => 'to' in outcome);
-    return grantSlots(moves, fleet, policy, now);
-  }
+  if (fleet) return grantSlots(members, fleet, policy, now);
   if (key === ALL) {
     const message = `The ClusterSizingConfiguration is valid; hosted clusters: ${members.length}.`;
     const verdict = publishVerdict(configuration, policy, now);

@@ -1,12 +1,13 @@
 import { findCondition, timestamp } from '../../shared/kube/conditions.js';
 import { splitKey } from '../../shared/kube/objects.js';
 import { ALL } from '../../shared/sdk/contract.js';
+import type { Member } from './count.js';
 import { formatDuration } from './duration.js';
 import { CONDITION, SIZE_LABEL } from './kinds.js';
 import type { Observed } from './observe.js';
 import type { Policy } from './policy.js';
 import { currentSize, recordedWait, type Dated } from './record.js';
-import { findTarget, type Member } from './target.js';
+import { findTarget } from './target.js';
 import { isLimited } from './window.js';
 
 export function describe({ key, unserved, policy, members, fleet }: Observed): Record<string, string> {
@@ -25,7 +26,7 @@ export function describe({ key, unserved, policy, members, fleet }: Observed): R
 function describeMember(member: Member, policy: Policy): Record<string, string> {
   const { cluster } = member;
   const size = currentSize(cluster, policy);
-  const target = findTarget(member, policy, size !== undefined);
+  const target = findTarget(member, policy, size);
   return {
     Size: describeDated(size),
     Label: cluster.metadata.labels?.[SIZE_LABEL] ?? 'none',

@@ -1,10 +1,12 @@
 // Decides all that concerns one cluster alone. Whether a move gets a slot is left to grant-slots.ts.
+import { quote } from '../../shared/data/quote.js';
 import { findCondition, timeOf, timestamp } from '../../shared/kube/conditions.js';
 import { keyOf } from '../../shared/kube/objects.js';
+import type { Member } from './count.js';
 import { WINDOW } from './keys.js';
-import { CONDITION, HOSTED_CLUSTER, type HostedCluster } from './kinds.js';
+import { CONDITION, HOSTED_CLUSTER, SIZE_LABEL, type HostedCluster } from './kinds.js';
 import { pauseEnd } from './pause.js';
-import { classNamed, type Direction, type Policy, type SizeClass } from './policy.js';
+import { classNamed, directionOf, type Direction, type Policy } from './policy.js';
 import type { Reason, SizingPlan } from './reasons.js';
 import {
   currentSize,
@@ -16,52 +18,78 @@ import {
   type Dated,
   type Waiting,
 } from './record.js';
-import { findTarget, type Member, type NoTarget, type Target } from './target.js';
+import { findTarget, type NoTarget, type Target } from './target.js';
 
 /** A change of size that is called for. */
 export interface Move {
+  key: string;
   cluster: HostedCluster;
   from?: Dated;
   /** Dated when the need was first seen. */
   to: Dated;
   basis: string;
+  /** A first size counts as an increase. */
+  kind: Direction | 'override';
   /** The count has fallen below `to`, so another wait follows. */
   partial: boolean;
-  /** When its delay ended. Unset once the window has refused it: when a slot came free is not recorded. */
+  /** When its delay, and any pause, is over. */
+  readyAt: number;
+  /** When its delay ends. Unset once the window has refused it: when a slot came free is not recorded. */
   dueAt?: number;
 }
 
 /** A plan; or a move whose delay is over, which the window may still refuse. */
 export function evaluate(member: Member, policy: Policy, now: number): SizingPlan | Move {
   const { cluster } = member;
-  const untouched = leaveAlone(cluster, now);
-  if (untouched) return untouched;
+  if (cluster.metadata.deletionTimestamp) return about(cluster, 'Terminating', 'is being deleted');
+  const resumesAt = pauseEnd(cluster.spec?.pausedUntil);
+  if (resumesAt === undefined || resumesAt > now) return paused(cluster, resumesAt, calledFor(member, policy, now));
 
   const from = currentSize(cluster, policy);
-  const target = findTarget(member, policy, from !== undefined);
+  const target = findTarget(member, policy, from);
   if ('cause' in target) return hold(cluster, from, target, now);
-  if (target.size.name === from?.size) {
-    return { ...about(cluster, 'Steady', `stays ${from.size} (${target.basis})`), ...settle(cluster, from, now) };
-  }
+  if (target.size.name === from?.size) return stay(cluster, from, target, now);
 
-  const directionOf = (size: SizeClass): Direction =>
-    size.from > (classNamed(policy, from?.size)?.from ?? 0) ? 'increase' : 'decrease';
-  const to = continueWait(cluster, target, policy, from && directionOf) ?? {
-    size: target.size.name,
-    since: wholeSecond(now),
-  };
-  const move = { cluster, from, to, basis: target.basis, partial: to.size !== target.size.name };
-  const direction = directionOf(target.size);
-  const due = to.since + policy.delayMs[direction];
-  if (!from || target.overridden) return move;
-  if (now >= due) return { ...move, dueAt: wasRefused(cluster) ? undefined : due };
-
-  const message = `waits out the ${direction} delay until ${timestamp(due)} to ${describeMove(move)}`;
+  const move = moveTo(target, cluster, policy, now);
+  if (move.readyAt <= now) return move;
+  const message = `waits out the ${move.kind} delay until ${timestamp(move.readyAt)} to ${describeMove(move)}`;
   return {
     ...about(cluster, 'TransitionDelayNotElapsed', message),
-    hold: { since: to.since },
+    hold: { since: move.to.since },
     steps: waitWrites(move, 'TransitionDelayNotElapsed', now),
-    recheckAt: due,
+    recheckAt: move.readyAt,
+  };
+}
+
+/** The move that the cluster will make if nothing changes, whether it is ready or not. */
+export function nextMove(member: Member, policy: Policy, now: number): Move | undefined {
+  const { metadata, spec } = member.cluster;
+  const resumesAt = pauseEnd(spec?.pausedUntil) ?? Infinity;
+  if (metadata.deletionTimestamp || resumesAt === Infinity) return undefined;
+  return calledFor(member, policy, Math.max(now, resumesAt));
+}
+
+function calledFor(member: Member, policy: Policy, now: number): Move | undefined {
+  const from = currentSize(member.cluster, policy);
+  const target = findTarget(member, policy, from);
+  return 'cause' in target || target.size.name === from?.size ? undefined : moveTo(target, member.cluster, policy, now);
+}
+
+function moveTo(target: Target, cluster: HostedCluster, policy: Policy, now: number): Move {
+  const from = currentSize(cluster, policy);
+  const to = continueWait(cluster, from, target, policy) ?? { size: target.size.name, since: wholeSecond(now) };
+  const direction = from ? directionOf(policy, from.size, target.size) : 'increase';
+  const delayEnd = from && !target.overridden ? to.since + policy.delayMs[direction] : undefined;
+  return {
+    key: keyOf(cluster.metadata),
+    cluster,
+    from,
+    to,
+    basis: target.basis,
+    kind: target.overridden ? 'override' : direction,
+    partial: to.size !== target.size.name,
+    readyAt: Math.max(delayEnd ?? now, now),
+    dueAt: wasRefused(cluster) ? undefined : delayEnd,
   };
 }
 
@@ -75,7 +103,7 @@ export function carryOut(move: Move, now: number): SizingPlan {
     hold: recordedWait(cluster) && { since: to.since, ends: true },
     dueAt: move.dueAt,
     steps: [...statusWrites(cluster, { size }, now), ...labelWrites(cluster, to.size)],
-    wake: move.partial ? [{ key: keyOf(cluster.metadata) }] : undefined,
+    wake: move.partial ? [{ key: move.key }] : undefined,
   };
 }
 
@@ -92,17 +120,26 @@ export function about(cluster: HostedCluster, reason: Reason, predicate: string)
   return { key, reason, message: `${key} ${predicate}.`, subject: { kind: HOSTED_CLUSTER, target: cluster } };
 }
 
-function leaveAlone(cluster: HostedCluster, now: number): SizingPlan | undefined {
-  if (cluster.metadata.deletionTimestamp) return about(cluster, 'Terminating', 'is being deleted');
-  const end = pauseEnd(cluster.spec?.pausedUntil);
-  if (end !== undefined && end <= now) return undefined;
-
-  const wait = recordedWait(cluster);
-  const paused = (how: string) => ({ ...about(cluster, 'Paused', how), hold: wait && { since: wait.since } });
-  if (end === Infinity) return paused('is paused');
-  if (end !== undefined) return { ...paused(`is paused until ${timestamp(end)}`), recheckAt: end };
+/** The cluster counts as held only if the pause keeps it from a move. */
+function paused(cluster: HostedCluster, end: number | undefined, move: Move | undefined): SizingPlan {
+  const plan = (how: string): SizingPlan => ({
+    ...about(cluster, 'Paused', move ? `${how}, and so does not ${describeMove(move)}` : how),
+    hold: move && { since: recordedWait(cluster)?.since },
+  });
+  if (end === Infinity) return plan('is paused');
+  if (end !== undefined) return { ...plan(`is paused until ${timestamp(end)}`), recheckAt: end };
   const value = JSON.stringify(cluster.spec?.pausedUntil);
-  return { ...paused(`counts as paused: spec.pausedUntil ${value} is not true, false or a time`), warn: true };
+  return { ...plan(`counts as paused: spec.pausedUntil ${value} is not true, false or a time`), warn: true };
+}
+
+function stay(cluster: HostedCluster, size: Dated, { basis }: Target, now: number): SizingPlan {
+  const label = cluster.metadata.labels?.[SIZE_LABEL];
+  const fault = label === undefined ? 'is missing' : `says ${quote(label)}`;
+  const plan =
+    label === size.size
+      ? about(cluster, 'Steady', `stays ${size.size} (${basis})`)
+      : about(cluster, 'LabelCorrected', `is ${size.size} (${basis}), so its label, which ${fault}, is put right`);
+  return { ...plan, ...settle(cluster, size, now) };
 }
 
 function hold(cluster: HostedCluster, size: Dated | undefined, { reason, cause }: NoTarget, now: number): SizingPlan {
@@ -130,14 +167,16 @@ const settle = (cluster: HostedCluster, size: Dated, now: number): Pick<SizingPl
  */
 function continueWait(
   cluster: HostedCluster,
+  from: Dated | undefined,
   { size, overridden }: Target,
   policy: Policy,
-  directionOf?: (size: SizeClass) => Direction,
 ): Dated | undefined {
   const wait = recordedWait(cluster);
   const awaited = classNamed(policy, wait?.size);
-  if (!wait || !awaited || directionOf?.(awaited) !== directionOf?.(size)) return undefined;
+  if (!wait || !awaited) return undefined;
+  const [was, is] = [awaited, size].map((each) => from && directionOf(policy, from.size, each));
+  if (was !== is) return undefined;
   // Shrink only to the largest class needed during the delay, or a brief dip at its end would undersize the cluster.
-  const keepsLarger = directionOf?.(size) === 'decrease' && !overridden && awaited.from > size.from;
+  const keepsLarger = is === 'decrease' && !overridden && awaited.from > size.from;
   return keepsLarger ? wait : { size: size.name, since: wait.since };
 }

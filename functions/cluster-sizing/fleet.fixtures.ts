@@ -1,6 +1,6 @@
 // A management cluster and its Redis in memory, for the tables and the random histories.
 import { vi } from 'vitest';
-import type { Condition } from '../../shared/kube/conditions.js';
+import { timestamp, type Condition } from '../../shared/kube/conditions.js';
 import { MemoryWorld } from '../../shared/testing/memory-world.js';
 import {
   CONFIGURATION,
@@ -12,10 +12,10 @@ import {
 } from '../../test/actors/hosted-clusters.js';
 import type { Json } from '../../test/sandbox/cluster.js';
 import { decide } from './decide.js';
-import { CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, SIZING_CONFIGURATION } from './kinds.js';
+import { CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
 import { observe } from './observe.js';
+import type { CountSource } from './policy.js';
 import type { SizingPlan } from './reasons.js';
-import type { CountSource } from './target.js';
 import { CLAIMS_STATE } from './window.js';
 
 export const NOON = Date.parse('2030-05-01T12:00:00Z');
@@ -25,9 +25,12 @@ export const at = (seconds: number): number => NOON + seconds * 1000;
 
 export class MemoryFleet {
   readonly world = new MemoryWorld();
-  source: CountSource = 'auto';
 
-  constructor(rules?: Rules, guests: Record<string, Shape> = {}) {
+  constructor(
+    rules?: Rules,
+    guests: Record<string, Shape> = {},
+    public source: CountSource = 'node-pools',
+  ) {
     this.ledger = { openedAt: at(-3600), claims: [] };
     this.world.add({ ...CONFIGURATION, spec: sizingSpec(rules) });
     for (const [name, shape] of Object.entries(guests)) this.add(name, shape);
@@ -58,9 +61,9 @@ export class MemoryFleet {
     this.world.patch(SIZING_CONFIGURATION, CONFIGURATION_NAME, { spec: sizingSpec(rules) });
   }
 
-  add(name: string, shape: Shape): void {
+  add(name: string, shape: Shape, createdAt = Date.parse('2019-01-01T00:00:00Z')): void {
     const { cluster, plane, pools } = hostedObjects(name, shape);
-    cluster.metadata.creationTimestamp = '2029-01-01T00:00:00Z';
+    cluster.metadata.creationTimestamp = timestamp(createdAt);
     this.world.add(cluster, plane, ...pools);
   }
 
@@ -70,6 +73,10 @@ export class MemoryFleet {
 
   state(name: string) {
     return sizingState(this.cluster(name));
+  }
+
+  scale(name: string, replicas: number): void {
+    this.world.patch(NODE_POOL, `${name}-0`, { spec: { replicas } });
   }
 
   report(name: string, nodeCount: number): void {

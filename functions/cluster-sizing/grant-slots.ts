@@ -3,58 +3,48 @@ import { isDeepStrictEqual } from 'node:util';
 import { timestamp } from '../../shared/kube/conditions.js';
 import { keyOf } from '../../shared/kube/objects.js';
 import { writesOf } from '../../shared/sdk/plans.js';
+import type { Member } from './count.js';
 import { formatDuration } from './duration.js';
 import { about, carryOut, describeMove, waitWrites, type Move } from './evaluate.js';
 import { WINDOW } from './keys.js';
+import { lineUp } from './line.js';
 import type { Policy } from './policy.js';
 import type { Reason, SizingPlan } from './reasons.js';
 import { labelWrites, recordedSize, recordedWait, statusWrites } from './record.js';
-import { isLimited, SEND_WITHIN_MS, Window, type Fleet } from './window.js';
+import { isLimited, SEND_WITHIN_MS, type Fleet } from './window.js';
 
-const keyOfMove = ({ cluster }: Move): string => keyOf(cluster.metadata);
-
-export function grantSlots(moves: Move[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
-  const window = new Window(fleet, policy, now);
-  const due = new Set(moves.map(keyOfMove));
-  const inTurn = (a: Move, b: Move) =>
-    window.lastTried(keyOfMove(a)) - window.lastTried(keyOfMove(b)) || a.to.since - b.to.since;
-
-  const admitted: Move[] = [];
-  const refused: Move[] = [];
-  const undecided: Move[] = [];
-  for (const move of moves.toSorted(inTurn)) {
-    if (!window.hasRoomFor(keyOfMove(move))) {
-      refused.push(move);
-    } else if (fleet.readAt < window.reliableAt) {
-      undecided.push(move);
-    } else {
-      window.claim(keyOfMove(move));
-      admitted.push(move);
-    }
-  }
+export function grantSlots(members: Member[], fleet: Fleet, policy: Policy, now: number): SizingPlan[] {
+  const { window, granted, waiting: line } = lineUp(members, fleet, policy, now);
+  const [admitted, undecided] = window.isReliable ? [granted, []] : [[], granted];
+  const refused = line.map((turn, index) => ({ ...turn, place: index + 1 })).filter(({ move }) => move.readyAt <= now);
+  const due = new Set([...granted, ...refused.map(({ move }) => move)].map(({ key }) => key));
 
   // A move must not be written before its claim is in Redis. Plans are applied concurrently, so each one starts by
   // storing all the claims.
   const claims = window.store(due);
   const upkeep = admitted.length ? [] : claims.filter(({ was, value }) => !isDeepStrictEqual(was.value, value));
-  const usage = `${window.taken} moved in the last ${formatDuration(policy.windowMs)}, and the limit is ${policy.limit}`;
-  const opensAt = window.opensAt();
+  const usage = `${window.taken} of ${policy.limit} slots in the window of ${formatDuration(policy.windowMs)} are taken`;
   return [
     ...admitted.map((move) => {
       const plan = carryOut(move, now);
       return { ...plan, key: WINDOW, steps: [...claims, ...(plan.steps ?? [])], expiresAt: now + SEND_WITHIN_MS };
     }),
-    ...refused.map((move) => ({
-      ...waiting(move, 'ConcurrencyLimitReached', `no slot is free before ${timestamp(opensAt)}, as ${usage}`),
+    ...refused.map(({ move, at, place }) => ({
+      ...waiting(
+        move,
+        'ConcurrencyLimitReached',
+        `${usage}, and as number ${place} in line it moves at ${timestamp(at)}`,
+      ),
       steps: waitWrites(move, 'ConcurrencyLimitReached', now),
-      recheckAt: opensAt,
+      recheckAt: at,
     })),
     ...undecided.map((move) => postpone(move, window.reliableAt, now)),
     {
       key: WINDOW,
       reason: 'WindowCounted',
-      message: policy.windowMs ? `Of the hosted clusters, ${usage}.` : 'A window of 0s limits no move.',
+      message: policy.windowMs ? `${usage}.` : 'A window of 0s limits no move.',
       steps: upkeep,
+      recheckAt: refused.length ? window.opensAt() : undefined,
       // A move that was cut short after its status write leaves a stale label. The cluster's own run repairs that.
       wake: fleet.clusters
         .filter((cluster) => isLimited(cluster, policy) && labelWrites(cluster, recordedSize(cluster)?.size).length)

@@ -5,7 +5,7 @@ import { WRITE_TIMEOUT_MS } from '../../shared/kube/writes.js';
 import type { Step } from '../../shared/sdk/contract.js';
 import { condition } from '../../test/actors/hosted-clusters.js';
 import { MemoryFleet, NOON } from './fleet.fixtures.js';
-import { CONDITION } from './kinds.js';
+import { ANNOTATION, CONDITION, HOSTED_CLUSTER } from './kinds.js';
 import type { SizingPlan } from './reasons.js';
 import { SETTLE_MS } from './window.js';
 
@@ -21,6 +21,9 @@ const rules = fc.record({
   decrease: fc.constantFrom(3, 20),
   limit: fc.constantFrom(1, 2),
   window: fc.constantFrom(8, 30, 90),
+  // What HyperShift's reporters last wrote before they were turned off.
+  frozen: fc.constantFrom(undefined, ...NODES),
+  recommended: fc.constantFrom(undefined, 'small'),
 });
 
 const name = fc.constantFrom(...NAMES);
@@ -60,15 +63,16 @@ class History {
   #runs = 0;
 
   constructor(private readonly given: ValueOf<typeof rules>) {
-    const { increase, decrease, limit, window } = given;
+    const { increase, decrease, limit, window, frozen, recommended } = given;
     this.fleet = new MemoryFleet({ increase: `${increase}s`, decrease: `${decrease}s`, limit, window: `${window}s` });
-    for (const name of NAMES) this.fleet.add(name, { size: 'medium', nodeCount: 50, scheduled: true });
+    const annotations = { resourceBased: 'true', recommended };
+    for (const name of NAMES) this.fleet.add(name, { size: 'medium', pools: [50], nodeCount: frozen, annotations });
   }
 
   async play(happening: ValueOf<typeof event>): Promise<void> {
     switch (happening.do) {
       case 'count':
-        this.fleet.report(happening.name, NODES[happening.rank]);
+        this.fleet.scale(happening.name, NODES[happening.rank]);
         return this.#change(happening.name, { counted: happening.rank });
       case 'apiServer':
         this.fleet.setConditions(
@@ -201,4 +205,73 @@ test('no move comes early, in an outage or over the limit, and every cluster get
   expect(moves).toBeGreaterThan(900);
   const obstacles = ['ApiServerUnavailable', 'ConcurrencyLimitReached', 'RedisUnavailable', 'WindowSettling'];
   expect([...reasons]).toEqual(expect.arrayContaining(obstacles));
+});
+
+const CROWD = [...'abcdefgh'];
+const change = fc.record({
+  afterMs: fc.constantFrom(1000, 1300, 4000, 25_000),
+  name: fc.constantFrom(...CROWD),
+  rank: fc.nat(2),
+  by: fc.constantFrom('count', 'count', 'count', 'override'),
+});
+
+test('a waiter moves at the time that it was promised, unless a later change jumps the line', async () => {
+  const kept = { exactly: 0, despiteChanges: 0 };
+  const property = fc.asyncProperty(rules, fc.array(change, { maxLength: 30, size: 'max' }), async (given, changes) => {
+    const { increase, decrease, limit, window, frozen } = given;
+    const fleet = new MemoryFleet({ increase: `${increase}s`, decrease: `${decrease}s`, limit, window: `${window}s` });
+    for (const name of CROWD) fleet.add(name, { size: 'medium', pools: [50], nodeCount: frozen });
+    const timers = new Map<string, number>();
+    /** A promise stays `exact` until anything changes. A change that does not jump the line may only bring it forward. */
+    const promises = new Map<string, { at: number; exact: boolean }[]>();
+    const overridden = new Set<string>();
+    const urgency = (name: string) => {
+      const { size, target } = fleet.state(name);
+      return overridden.has(name) ? 2 : Number(SIZES.indexOf(target) > SIZES.indexOf(size));
+    };
+
+    async function run(first: string, now: number) {
+      timers.delete(first);
+      const plans = await fleet.run(first, now);
+      for (const { key, reason, subject, recheckAt } of plans) {
+        const name = subject?.target.metadata.name;
+        if (recheckAt) timers.set(key, Math.min(recheckAt, timers.get(key) ?? Infinity));
+        const made = promises.get(name) ?? [];
+        if (reason === 'ConcurrencyLimitReached') promises.set(name, [...made, { at: recheckAt, exact: true }]);
+        if (reason !== 'Resized') continue;
+        for (const { at, exact } of made) {
+          expect(now, name)[exact ? 'toBe' : 'toBeLessThanOrEqual'](at);
+          kept[exact ? 'exactly' : 'despiteChanges']++;
+        }
+        promises.delete(name);
+      }
+    }
+    async function runTimers(until: number) {
+      for (;;) {
+        const [next] = [...timers].sort((a, b) => a[1] - b[1]);
+        if (!next || next[1] > until) return;
+        await run(...next);
+      }
+    }
+
+    let now = NOON;
+    for (const { afterMs, name, rank, by } of changes) {
+      await runTimers((now += afterMs));
+      const override = by === 'override' ? SIZES[rank] : null;
+      fleet.world.patch(HOSTED_CLUSTER, name, { metadata: { annotations: { [ANNOTATION.override]: override } } });
+      overridden[override ? 'add' : 'delete'](name);
+      if (!override) fleet.scale(name, NODES[rank]);
+
+      const jumps = (other: string) => override || (rank > SIZES.indexOf(fleet.state(name).size) && !urgency(other));
+      for (const [other, made] of promises) {
+        if (other === name || jumps(other)) promises.delete(other);
+        for (const promise of made) promise.exact = false;
+      }
+      await run(`clusters/${name}`, now);
+    }
+    await runTimers(Infinity);
+    expect([...promises.keys()], 'no promise is left open').toEqual([]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 150 });
+  expect(Math.min(kept.exactly, kept.despiteChanges)).toBeGreaterThan(300);
 });

@@ -6,12 +6,19 @@ import { describe } from './describe.js';
 import { keysOfConfiguration, keysOfPlane, keysOfPool } from './keys.js';
 import { CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
 import { observe, type Observed } from './observe.js';
-import { COUNT_SOURCES } from './target.js';
+import { countSource } from './policy.js';
 
 export const clusterSizing: FunctionDefinition = {
   name: 'cluster-sizing',
   declare: () => ({
     routedRevisionOnly: true,
+    rival: {
+      name: "HyperShift's sizer",
+      deployment: 'operator',
+      namespace: 'hypershift',
+      env: { name: 'ENABLE_SIZE_TAGGING', value: '1' },
+      isIntended: (settings) => countSource(settings) === 'auto',
+    },
     watches: [
       { kind: HOSTED_CLUSTER, keys: (ref) => [keyOf(ref)], source: {} },
       { kind: HOSTED_CONTROL_PLANE, keys: keysOfPlane, source: {} },
@@ -28,7 +35,7 @@ export const clusterSizing: FunctionDefinition = {
     ],
   }),
   create(settings): Reconciler<Observed> {
-    const source = settings.choice('CLUSTER_SIZING_SOURCE', COUNT_SOURCES, 'auto');
+    const source = countSource(settings);
     return {
       observe: (key, world) => observe(key, world, source),
       decide,

@@ -25,7 +25,11 @@ export const CONFIGURATION_NAME = 'cluster';
 
 export interface HostedCluster extends KubeObject {
   spec?: { pausedUntil?: string; platform?: { type?: string } };
-  status?: { conditions?: Condition[]; autoNode?: { nodeCount?: number } };
+  status?: {
+    conditions?: Condition[];
+    autoNode?: { nodeCount?: number };
+    version?: { history?: { state?: string }[] };
+  };
 }
 
 export interface HostedControlPlane extends KubeObject {
@@ -33,7 +37,7 @@ export interface HostedControlPlane extends KubeObject {
 }
 
 export interface NodePool extends KubeObject {
-  spec?: { clusterName?: string; replicas?: number; autoScaling?: object };
+  spec?: { clusterName?: string; replicas?: number; autoScaling?: { min?: number } };
   status?: { replicas?: number };
 }
 
@@ -57,6 +61,7 @@ export const HOSTED_CLUSTER: Kind<HostedCluster> = {
       status: {
         conditions: status?.conditions?.filter(({ type }) => isAmong(CONDITION, type)),
         autoNode: { nodeCount: status?.autoNode?.nodeCount },
+        version: { history: status?.version?.history?.map(({ state }) => ({ state })) },
       },
     };
   },

@@ -1,6 +1,7 @@
 import { groupBy } from '../../shared/data/group-by.js';
 import { keyOf, splitKey } from '../../shared/kube/objects.js';
 import { ALL, type World } from '../../shared/sdk/contract.js';
+import { reportsCount, type Member } from './count.js';
 import { WINDOW } from './keys.js';
 import {
   clusterKeyOf,
@@ -15,8 +16,7 @@ import {
   type NodePool,
   type SizingConfiguration,
 } from './kinds.js';
-import { readPolicy, type Fault, type Policy } from './policy.js';
-import { arePoolsForced, needsPools, type CountSource, type Member } from './target.js';
+import { readPolicy, type CountSource, type Fault, type Policy } from './policy.js';
 import { CLAIMS_STATE, Ledger, isLimited, type Fleet } from './window.js';
 
 export interface Observed {
@@ -34,7 +34,7 @@ export interface Observed {
 
 export async function observe(key: string, world: World, source: CountSource): Promise<Observed> {
   const configuration = await world.get(SIZING_CONFIGURATION, CONFIGURATION_NAME);
-  const policy = readPolicy(configuration?.spec);
+  const policy = readPolicy(configuration?.spec, source);
   const fleet = key === WINDOW ? await readFleet(world) : undefined;
   const clusters = fleet?.clusters ?? (await readClusters(key, world));
 
@@ -63,20 +63,21 @@ async function readFleet(world: World): Promise<Fleet> {
 }
 
 /** At most one read of each kind, however many clusters there are. */
-async function readMembers(clusters: HostedCluster[], world: World, source: CountSource): Promise<Member[]> {
-  const forced = new Set(clusters.filter((cluster) => arePoolsForced(cluster, source)));
-  const reporting = clusters.filter((cluster) => !forced.has(cluster));
-  const planes = new Map((await readPlanes(reporting, world)).map((plane) => [keyOf(plane.metadata), plane]));
-  const members = clusters.map((cluster) => ({
-    cluster,
-    poolsForced: forced.has(cluster),
-    plane: planes.get(keyOf(planeOf(cluster))),
-  }));
-
-  const namespaces = new Set(members.filter(needsPools).map(({ cluster }) => cluster.metadata.namespace));
+export async function readMembers(clusters: HostedCluster[], world: World, source: CountSource): Promise<Member[]> {
+  const reporting = new Set(clusters.filter((cluster) => reportsCount(cluster, source)));
+  const namespaces = new Set(clusters.map(({ metadata }) => metadata.namespace));
   const [namespace] = namespaces.size === 1 ? namespaces : [];
-  const pools = namespaces.size ? byCluster(await world.list(NODE_POOL, { namespace })) : undefined;
-  return members.map((member) => ({ ...member, pools: pools?.get(keyOf(member.cluster.metadata)) ?? [] }));
+  const [planes, pools] = await Promise.all([
+    readPlanes([...reporting], world),
+    namespaces.size ? world.list(NODE_POOL, { namespace }).then(byCluster) : undefined,
+  ]);
+  const planesByKey = new Map(planes.map((plane) => [keyOf(plane.metadata), plane]));
+  return clusters.map((cluster) => ({
+    cluster,
+    reports: reporting.has(cluster),
+    plane: reporting.has(cluster) ? planesByKey.get(keyOf(planeOf(cluster))) : undefined,
+    pools: pools?.get(keyOf(cluster.metadata)) ?? [],
+  }));
 }
 
 async function readPlanes(clusters: HostedCluster[], world: World): Promise<HostedControlPlane[]> {

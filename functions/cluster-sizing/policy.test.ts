@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { classFor, DEFAULT_SPEC, readPolicy } from './policy.js';
+import { classFor, DEFAULT_SPEC, readPolicy as readFor } from './policy.js';
 
+const readPolicy = (spec: unknown) => readFor(spec, 'node-pools');
 const size = (name: string, from: number, to?: number, nodes?: unknown) => ({
   name,
   criteria: { from, to },
@@ -16,6 +17,7 @@ test.each([
   [{ transitionDelay: {}, concurrency: { limit: 5 } }],
 ])('%j has the defaults', (spec) => {
   expect(readPolicy(spec)).toEqual({
+    source: 'node-pools',
     sizes: [
       { name: 'small', from: 0, to: 10 },
       { name: 'medium', from: 11, to: 100 },

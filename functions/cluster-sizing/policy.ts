@@ -1,6 +1,7 @@
 // Parses the spec of the ClusterSizingConfiguration into a policy, or says what is wrong with it.
 import * as v from 'valibot';
 import { quote } from '../../shared/data/quote.js';
+import type { Settings } from '../../shared/sdk/settings.js';
 import { parseDuration } from './duration.js';
 
 export const DEFAULT_SPEC = {
@@ -24,7 +25,18 @@ export interface SizeClass {
 
 export type Direction = 'increase' | 'decrease';
 
+/**
+ * One switch of HyperShift's starts its sizer and all that reports to it: node counts, recommendations, and the mark of
+ * a scheduled cluster. `node-pools` takes those to be frozen. `auto` is for a build that reports and does not size.
+ */
+const COUNT_SOURCES = ['auto', 'node-pools'] as const;
+export type CountSource = (typeof COUNT_SOURCES)[number];
+
+export const countSource = (settings: Settings): CountSource =>
+  settings.choice('CLUSTER_SIZING_SOURCE', COUNT_SOURCES, 'node-pools');
+
 export interface Policy {
+  source: CountSource;
   /** In the order given. Every node count is in exactly one. */
   sizes: [SizeClass, ...SizeClass[]];
   delayMs: Record<Direction, number>;
@@ -66,7 +78,7 @@ const Spec = block({
   ),
 });
 
-export function readPolicy(spec: unknown): Policy | Fault {
+export function readPolicy(spec: unknown, source: CountSource): Policy | Fault {
   const parsed = v.safeParse(Spec, spec ?? {}, { abortEarly: true });
   if (!parsed.success) {
     const [issue] = parsed.issues;
@@ -80,11 +92,15 @@ export function readPolicy(spec: unknown): Policy | Fault {
   const fault = nameFault(classes) ?? rangeFault(classes) ?? managementFault(sizes);
   if (fault) return { fault };
   const { limit, slidingWindow: windowMs } = concurrency;
-  return { sizes: [first, ...others], delayMs: transitionDelay, limit, windowMs };
+  return { source, sizes: [first, ...others], delayMs: transitionDelay, limit, windowMs };
 }
 
 export const classNamed = ({ sizes }: Policy, name: string | undefined): SizeClass | undefined =>
   sizes.find((size) => size.name === name);
+
+/** A class that the configuration no longer has counts as starting at 0. */
+export const directionOf = (policy: Policy, from: string, to: SizeClass): Direction =>
+  to.from > (classNamed(policy, from)?.from ?? 0) ? 'increase' : 'decrease';
 
 export function classFor({ sizes }: Policy, nodes: number): SizeClass {
   const count = Math.max(nodes, 0);

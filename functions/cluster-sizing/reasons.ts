@@ -15,6 +15,7 @@ export type Reason =
   | 'Terminating'
   | 'Paused'
   | 'Steady'
+  | 'LabelCorrected'
   | NoTarget['reason']
   // A cluster that is to move
   | 'TransitionDelayNotElapsed'

@@ -10,7 +10,7 @@ import type { Reason, SizingPlan } from './reasons.js';
 vi.useFakeTimers({ toFake: ['Date'] });
 
 const ONE = { limit: 1, window: '10m' };
-const grows: Shape = { size: 'small', nodeCount: 50, scheduled: true };
+const grows: Shape = { size: 'small', pools: [50] };
 const movedAt = (second: number): Shape => ({ size: 'small', sizedAt: at(second) });
 const claim = (name: string, second: number) => ({ key: `clusters/${name}`, at: at(second), firstAt: at(second) });
 const ledger = (...claims: object[]) => ({ openedAt: at(-3600), claims });
@@ -29,11 +29,11 @@ async function claimOnly(fleet: MemoryFleet, second: number) {
 
 test.each<[string, Record<string, Shape>, object[], Reason, number?]>([
   ['an empty window has room', { a: grows }, [], 'Resized'],
-  ['an exempt move counts', { a: grows, b: movedAt(-599) }, [], 'ConcurrencyLimitReached', 1],
+  ['a move counts', { a: grows, b: movedAt(-599) }, [], 'ConcurrencyLimitReached', 1],
   ['a move leaves at the very end of the window', { a: grows, b: movedAt(-600) }, [], 'Resized'],
   ["the cluster's own last move counts", { a: { ...grows, sizedAt: at(-60) } }, [], 'ConcurrencyLimitReached', 540],
   ['room needs enough to leave', { a: grows, b: movedAt(-90), c: movedAt(-60) }, [], 'ConcurrencyLimitReached', 540],
-  ['an exempt cluster needs no room', { a: { ...grows, scheduled: false }, b: movedAt(0) }, [], 'Resized'],
+  ['a first size needs no room', { a: { scheduled: true }, b: movedAt(0) }, [], 'Sized'],
   [
     'an override does',
     { a: { ...grows, annotations: { override: 'large' } }, b: movedAt(0) },
@@ -41,7 +41,13 @@ test.each<[string, Record<string, Shape>, object[], Reason, number?]>([
     'ConcurrencyLimitReached',
     600,
   ],
-  ['as does a first size', { a: { scheduled: true }, b: movedAt(0) }, [], 'ConcurrencyLimitReached', 600],
+  [
+    'as does a restored label',
+    { a: { label: 'small', pools: [50] }, b: movedAt(0) },
+    [],
+    'ConcurrencyLimitReached',
+    600,
+  ],
   ['a claim counts', { a: grows, b: movedAt(-900) }, [claim('b', -44)], 'ConcurrencyLimitReached', 1],
   ['for 45 s', { a: grows, b: movedAt(-900) }, [claim('b', -45)], 'Resized'],
   ['but not against its own retry', { a: grows }, [claim('a', -5)], 'Resized'],
@@ -51,6 +57,15 @@ test.each<[string, Record<string, Shape>, object[], Reason, number?]>([
   fleet.ledger = ledger(...claims);
   const plan = planOf(await fleet.run('clusters/a', NOON), 'a');
   expect([plan?.reason, plan?.recheckAt]).toEqual([reason, opens && at(opens)]);
+});
+
+test.each<[string, Shape, Reason]>([
+  ['a cluster that is not scheduled needs no room', grows, 'Resized'],
+  ['a scheduled one does', { ...grows, scheduled: true }, 'ConcurrencyLimitReached'],
+  ['even for its first size', { scheduled: true }, 'ConcurrencyLimitReached'],
+])('with auto, %s', async (_name, a, reason) => {
+  const fleet = new MemoryFleet(ONE, { a, b: movedAt(0) }, 'auto');
+  expect(planOf(await fleet.run('clusters/a', NOON), 'a')?.reason).toBe(reason);
 });
 
 test('a cluster counts once for its move and its claim', async () => {
@@ -70,14 +85,14 @@ test('a claim that lapsed while the clusters were being listed still counts', as
   const fleet = new MemoryFleet(ONE, { a: grows, b: movedAt(-900) });
   fleet.ledger = ledger(claim('b', 0));
   vi.setSystemTime(at(1));
-  expect(moving(decide(await observe('window', fleet.world, 'auto'), at(60)))).toEqual([]);
+  expect(moving(decide(await observe('window', fleet.world, fleet.source), at(60)))).toEqual([]);
 });
 
 test('a claim outlasts the slowest write that can still land', async () => {
-  const fleet = new MemoryFleet(ONE, { a: { ...grows, nodeCount: 5 }, b: grows });
+  const fleet = new MemoryFleet(ONE, { a: { ...grows, pools: [5] }, b: grows });
   const [slow] = await claimOnly(fleet, 0.999);
-  fleet.report('a', 50);
-  fleet.report('b', 5);
+  fleet.scale('a', 50);
+  fleet.scale('b', 5);
   const lands = Number(slow.expiresAt) + WRITE_TIMEOUT_MS;
   expect(planOf(await fleet.run('window', lands), 'a')?.reason).toBe('ConcurrencyLimitReached');
 });
@@ -123,10 +138,10 @@ test('a deleted cluster gives up its slot and its claim at once', async () => {
 });
 
 test('of two replicas that see the last slot, one gets it', async () => {
-  const fleet = new MemoryFleet(ONE, { a: grows, b: { ...grows, nodeCount: 5 } });
+  const fleet = new MemoryFleet(ONE, { a: grows, b: { ...grows, pools: [5] } });
   const [first] = await fleet.plan('window', NOON);
-  fleet.report('a', 5);
-  fleet.report('b', 50);
+  fleet.scale('a', 5);
+  fleet.scale('b', 50);
   const [second] = await fleet.plan('window', NOON);
   expect(moving([first, second])).toEqual(['a', 'b']);
   expect([first, second].map(({ steps }) => steps?.every(fleet.world.stepper()))).toEqual([true, false]);
@@ -163,10 +178,10 @@ test('without Redis, the conditions can still show that the window is full', asy
 });
 
 test('without Redis, a wait still records the largest target of a decrease', async () => {
-  const fleet = new MemoryFleet({ ...ONE, decrease: '1m' }, { a: { size: 'large', nodeCount: 1, scheduled: true } });
+  const fleet = new MemoryFleet({ ...ONE, decrease: '1m' }, { a: { size: 'large', pools: [1] } });
   await fleet.run('clusters/a', NOON);
   fleet.world.redisUp = false;
-  fleet.report('a', 50);
+  fleet.scale('a', 50);
   await fleet.run('clusters/a', at(70));
   expect(fleet.state('a')).toMatchObject({ size: 'large', target: 'medium', waitingSince: NOON });
 });
@@ -174,11 +189,11 @@ test('without Redis, a wait still records the largest target of a decrease', asy
 test.each([[undefined], ['nonsense'], [{ openedAt: 0, claims: [{ key: 1 }] }]])(
   'with %j in place of the claims, writes that are under way get time to land',
   async (lost) => {
-    const fleet = new MemoryFleet(ONE, { a: { ...grows, nodeCount: 5 }, b: grows });
+    const fleet = new MemoryFleet(ONE, { a: { ...grows, pools: [5] }, b: grows });
     const [underWay] = await claimOnly(fleet, 0);
     fleet.ledger = lost;
-    fleet.report('a', 50);
-    expect(planOf(await fleet.run('window', at(1)), 'a')).toMatchObject({ reason: 'WindowSettling', recheckAt: at(6) });
+    fleet.scale('a', 50);
+    expect(planOf(await claimOnly(fleet, 1), 'a')).toMatchObject({ reason: 'WindowSettling', recheckAt: at(6) });
     expect(underWay.steps?.slice(1).every(fleet.world.stepper())).toBe(true);
     expect(planOf(await fleet.run('window', at(6)), 'a')?.reason).toBe('ConcurrencyLimitReached');
   },

@@ -36,8 +36,14 @@ export interface Fleet {
   clusters: HostedCluster[];
 }
 
-export const isLimited = (cluster: HostedCluster, { windowMs }: Policy): boolean =>
-  windowMs > 0 && annotationOf(cluster, 'scheduled') === 'true';
+/** Whether its moves need a slot. With `auto`, HyperShift's schedulers mark the clusters that a move would disturb. */
+export const isLimited = (cluster: HostedCluster, policy: Policy): boolean =>
+  policy.windowMs > 0 &&
+  (policy.source === 'auto' ? annotationOf(cluster, 'scheduled') === 'true' : !!currentSize(cluster, policy));
+
+/** When fewer than `limit` clusters will be left in a window. */
+const opensAt = (leavesAt: Map<string, number>, { limit }: Policy): number =>
+  [...leavesAt.values()].sort((a, b) => b - a)[limit - 1] ?? 0;
 
 /** Gives out the slots for one decision. */
 export class Window {
@@ -47,6 +53,9 @@ export class Window {
   readonly #leavesAt = new Map<string, number>();
   /** The clusters that are in the window by a claim alone, with no condition to confirm it. */
   readonly #unconfirmed = new Set<string>();
+  /** The clusters that have got a slot in this decision. */
+  readonly #granted: string[] = [];
+  readonly #movedAt: Map<string, number>;
   readonly #claims: Map<string, Claim>;
   readonly #openedAt: number;
   #refusedAny = false;
@@ -59,6 +68,7 @@ export class Window {
     const { state, readAt, clusters } = fleet;
     const movedAt = new Map(clusters.map((each) => [keyOf(each.metadata), currentSize(each, policy)?.since ?? 0]));
     const { openedAt, claims } = state?.value ?? { openedAt: now, claims: [] };
+    this.#movedAt = movedAt;
     this.#openedAt = openedAt;
     this.#claims = new Map(claims.filter(({ key }) => movedAt.has(key)).map((claim) => [claim.key, claim]));
 
@@ -70,8 +80,8 @@ export class Window {
     }
 
     // Lost claims do not matter in a fleet too small to pass the limit.
-    const rivals = clusters.filter((each) => isLimited(each, policy) || this.#leavesAt.has(keyOf(each.metadata)));
-    const settledAt = rivals.length > policy.limit ? openedAt + SETTLE_MS : 0;
+    const contenders = clusters.filter((each) => isLimited(each, policy) || this.#leavesAt.has(keyOf(each.metadata)));
+    const settledAt = contenders.length > policy.limit ? openedAt + SETTLE_MS : 0;
     this.reliableAt = state ? settledAt : Infinity;
   }
 
@@ -79,30 +89,46 @@ export class Window {
     return this.#leavesAt.size;
   }
 
-  /** 0 for a cluster without a claim. Serving the lowest first keeps one whose writes fail from starving the rest. */
-  lastTried(key: string): number {
-    return this.#claims.get(key)?.at ?? 0;
+  /** Whether a slot may be used. If not, one that is taken is not claimed, and only keeps the line in order. */
+  get isReliable(): boolean {
+    return this.fleet.readAt >= this.reliableAt;
   }
 
-  /** A retry reuses its own slot. While others wait it may do so only for `CLAIM_MS`, or it would starve them. */
-  hasRoomFor(key: string): boolean {
-    const firstAt = this.#firstTried(key);
+  /** When a move was last claimed and not written, or else 0. Such a cluster goes last, or it could starve the rest. */
+  lastFailed(key: string): number {
+    const claimedAt = this.#claims.get(key)?.at ?? 0;
+    return claimedAt > (this.#movedAt.get(key) ?? 0) ? claimedAt : 0;
+  }
+
+  /** False if there is no room. A retry reuses its own slot, but only for `CLAIM_MS` while others wait. */
+  take(key: string): boolean {
+    const firstAt = this.#unconfirmed.has(key) ? this.#claims.get(key)?.firstAt : undefined;
     const mayRetry = firstAt !== undefined && !(this.#refusedAny && firstAt + CLAIM_MS <= this.now);
     const hasRoom = this.taken - Number(mayRetry) < this.policy.limit;
     this.#refusedAny ||= !hasRoom;
-    return hasRoom;
-  }
+    if (!hasRoom) return false;
 
-  claim(key: string): void {
     const at = wholeSecond(this.now);
-    this.#claims.set(key, { key, at, firstAt: this.#firstTried(key) ?? at });
+    if (this.isReliable) this.#claims.set(key, { key, at, firstAt: firstAt ?? at });
     this.#enter(key, at);
+    this.#granted.push(key);
+    return true;
   }
 
-  /** When enough clusters will have left for a full window to have room. */
+  /** The earliest that a full window can have room, which is when the writes behind its claims fail. */
   opensAt(): number {
-    const times = [...this.#leavesAt.values()].sort((a, b) => a - b);
-    return times[Math.max(times.length - this.policy.limit, 0)] ?? this.now;
+    return opensAt(this.#leavesAt, this.policy);
+  }
+
+  /** A copy of the window to plan later moves in. It takes the moves of this decision as made. */
+  future() {
+    const leavesAt = new Map(this.#leavesAt);
+    const enter = (key: string, movedAt: number) => {
+      for (const [other, time] of leavesAt) if (time <= movedAt) leavesAt.delete(other);
+      leavesAt.set(key, wholeSecond(movedAt) + this.policy.windowMs);
+    };
+    for (const key of this.#granted) enter(key, this.now);
+    return { enter, opensAt: () => opensAt(leavesAt, this.policy) };
   }
 
   /**
@@ -113,10 +139,6 @@ export class Window {
     const { state, readAt } = this.fleet;
     const claims = [...this.#claims.values()].filter(({ key, at }) => at + CLAIM_MS > readAt || waiting.has(key));
     return state ? [{ do: 'compareAndSet', was: state, value: { openedAt: this.#openedAt, claims } }] : [];
-  }
-
-  #firstTried(key: string): number | undefined {
-    return this.#unconfirmed.has(key) ? this.#claims.get(key)?.firstAt : undefined;
   }
 
   #enter(key: string, claimedAt: number): void {

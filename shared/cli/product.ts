@@ -1,11 +1,13 @@
 import type { Joined } from '../runtime/outside.js';
 import type { DoctorFacts } from './doctor/facts.js';
 import type { Review } from './review.js';
+import type { Listing } from './status/listing.js';
 
 /** What functions/product.ts hands to the command, which imports no function. */
 export interface Product extends Joined {
   version: string;
   reviews: Review[];
+  listings: Listing[];
   /** By the function's name. */
   facts: Record<string, DoctorFacts>;
 }

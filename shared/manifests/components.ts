@@ -1,6 +1,7 @@
 // The kustomize components of a function: its roles, its watches, and the setting that enables it.
 import { FUNCTION_LABEL, NAMES } from '../kube/install.js';
 import { declareFunction, enableSetting } from '../runtime/enabled.js';
+import { accessWithRival } from '../runtime/rival.js';
 import { spansClusters } from '../runtime/server-settings.js';
 import type { Access, FunctionDefinition } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
@@ -25,7 +26,7 @@ function declared(definitions: FunctionDefinition[], hosted = false) {
     watched: functions.flatMap(({ watches }) =>
       watches.flatMap(({ kind, source }) => (source ? { kind, ...source } : [])),
     ),
-    access: functions.flatMap(({ access }) => access),
+    access: functions.flatMap(accessWithRival),
   };
 }
 

@@ -9,10 +9,12 @@ export const declareFunction = (definition: FunctionDefinition, topology: Topolo
   name: definition.name,
 });
 
-export const createFunction = (definition: FunctionDefinition, settings: Settings): SluiceFunction => ({
-  ...definition.create(settings),
-  ...declareFunction(definition, settings),
-});
+export function createFunction(definition: FunctionDefinition, settings: Settings): SluiceFunction {
+  const fn = { ...definition.create(settings), ...declareFunction(definition, settings) };
+  // A dry run beside the stock controller is how a takeover is rehearsed.
+  const ignoresRival = fn.rival && (fn.rival.isIntended?.(settings) || settings.flag('DRY_RUN'));
+  return ignoresRival ? { ...fn, rival: undefined } : fn;
+}
 
 export interface Selection {
   running: SluiceFunction[];

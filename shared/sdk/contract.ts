@@ -45,6 +45,28 @@ export interface Declaration {
    * @internal
    */
   routedRevisionOnly?: boolean;
+  /**
+   * While this controller runs, the function writes nothing. A function that lifts a gate must not declare one.
+   * @internal
+   */
+  rival?: Rival;
+}
+
+/**
+ * A stock controller that writes the same fields as a function.
+ * @internal
+ */
+export interface Rival {
+  /** As a sentence would name it. */
+  name: string;
+  deployment: string;
+  /** The Deployment's namespace. By default all are searched. */
+  namespace?: string;
+  cluster?: Kind['cluster'];
+  /** The controller runs only if one of the Deployment's containers sets this variable. */
+  env?: { name: string; value: string };
+  /** Whether these settings are meant for use beside it. */
+  isIntended?(settings: Settings): boolean;
 }
 
 /** A Reconcile in two halves: `observe` makes every read, and `decide` returns the writes as data. */

@@ -32,7 +32,7 @@ export interface Shape {
   /** By default `clusters`. */
   namespace?: string;
   /** A number is a fixed pool; `available` is what an autoscaled pool has. */
-  pools?: (number | { available: number })[];
+  pools?: (number | { available: number; min?: number })[];
   /** How many nodes Karpenter runs. */
   autoNodes?: number;
   /** What the control plane reports. */
@@ -42,6 +42,8 @@ export interface Shape {
   sizedAt?: number;
   /** The status of KubeAPIServerAvailable, by default `True`; null for no such condition. */
   apiServer?: string | null;
+  /** Whether it is still rolling out its first version. */
+  installing?: boolean;
   scheduled?: boolean;
   annotations?: Partial<Record<keyof typeof ANNOTATION, string>>;
   /** By default its size; null for none. */
@@ -86,6 +88,7 @@ export function hostedObjects(name: string, shape: Shape = {}): { cluster: Json;
       spec: { pausedUntil, platform: { type: shape.platform ?? 'AWS' } },
       status: {
         conditions: [...(available || []), ...(sized || [])],
+        version: { history: [{ state: shape.installing ? 'Partial' : 'Completed' }] },
         autoNode: shape.autoNodes && { nodeCount: shape.autoNodes },
       },
     },
@@ -94,7 +97,10 @@ export function hostedObjects(name: string, shape: Shape = {}): { cluster: Json;
       ...ref(NODE_POOL, `${name}-${index}`, namespace),
       ...(typeof nodes === 'number'
         ? { spec: { clusterName: name, replicas: nodes } }
-        : { spec: { clusterName: name, autoScaling: { min: 1, max: 500 } }, status: { replicas: nodes.available } }),
+        : {
+            spec: { clusterName: name, autoScaling: { min: nodes.min ?? 1, max: 500 } },
+            status: { replicas: nodes.available },
+          }),
     })),
   };
 }

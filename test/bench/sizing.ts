@@ -48,7 +48,7 @@ async function measureFleet(sandbox: Sandbox, size: number) {
   };
 
   // One namespace for all, as is usual; and counted by pools, which costs the most reads.
-  const fleet = Array.from({ length: size }, (_, index) => hostedObjects(`c${index}`, { pools: [3], scheduled: true }));
+  const fleet = Array.from({ length: size }, (_, index) => hostedObjects(`c${index}`, { pools: [3] }));
   const pools = fleet.flatMap((guest) => guest.pools);
   await configure({ sizes: [] });
   await inParallel(fleet, async ({ cluster: guest, plane, pools: [pool] }) => {

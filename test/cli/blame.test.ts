@@ -139,7 +139,7 @@ describe('status', () => {
     };
     const line = `status -o json -f ${EXAMPLE}/hosted-clusters.yaml ${after(seconds)}`;
     const { json } = await sluice(line, [blue], { FUNCTIONS: 'cluster-sizing' });
-    expect(json.held[0]).toMatchObject({ object: { name: 'blue' }, reason: 'Resized', overdue });
+    expect(json.held[0]).toMatchObject({ object: { name: 'blue' }, reason: 'RedisUnavailable', overdue });
   });
 
   test("the server's cloud logins are never the command's", async () => {

@@ -111,8 +111,8 @@ test('update-taint', async () => {
 
 test('cluster-sizing', async () => {
   await configureSizing(sandbox.cluster, { window: '10m' });
-  await Guest.create(sandbox.cluster, 'grown', { size: 'small', nodeCount: 50, scheduled: true });
-  await Guest.create(sandbox.cluster, 'steady', { size: 'small', nodeCount: 5 });
+  await Guest.create(sandbox.cluster, 'grown', { size: 'small', pools: [50] });
+  await Guest.create(sandbox.cluster, 'steady', { size: 'small', pools: [5] });
   expect(await plannedAndMade('cluster-sizing')).toEqual([
     'apply ClusterSizingConfiguration cluster status',
     'apply HostedCluster clusters/grown status',

@@ -145,7 +145,7 @@ describe('explain, status and plan', () => {
 
   test('without Redis, a move that needs it is shown as waiting', async () => {
     await configureSizing(sandbox.cluster, { window: '10m' });
-    await Guest.create(sandbox.cluster, 'blue', { size: 'small', nodeCount: 50, scheduled: true });
+    await Guest.create(sandbox.cluster, 'blue', { size: 'small', pools: [50] });
     const explain = (REDIS_URL?: string) => sluice('explain hc/blue -n clusters', { REDIS_URL });
     const [unset, down, up] = await Promise.all(
       [undefined, `redis://:hunter2@${LOOPBACK}:${await freePort()}`, sandbox.redis.url].map(explain),

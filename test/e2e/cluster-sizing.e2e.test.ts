@@ -3,15 +3,17 @@ import { afterEach, expect, test } from 'vitest';
 import { NAMES } from '../../shared/kube/install.js';
 import { HOSTED_CLUSTER } from '../../functions/cluster-sizing/kinds.js';
 import { findCondition } from '../../shared/kube/conditions.js';
+import { DEPLOYMENT } from '../../shared/runtime/rival.js';
 import { PARKED } from '../../shared/runtime/timers/ping-source.js';
 import { CONFIGURATION, configureSizing, deleteHostedClusters, Guest, type Shape } from '../actors/hosted-clusters.js';
+import { ref } from '../sandbox/cluster.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { throughout, until } from '../sandbox/wait.js';
+import { LOOPBACK } from '../sandbox/workspace.js';
 
 const sandbox = useSandbox({ components: ['cluster-sizing'], apis: ['hypershift'] });
 
 const SMALL: Shape = { size: 'small', pools: [3] };
-const SCHEDULED: Shape = { ...SMALL, scheduled: true };
 
 const guest = (name: string, shape: Shape) => Guest.create(sandbox.cluster, name, shape);
 const sizes = async (guests: Guest[]) =>
@@ -91,16 +93,32 @@ test('a delay outlives the loss of both Redis and the process', async () => {
   expect((await survivor.becomes('medium')).sizedAt).toBeGreaterThanOrEqual(waitingSince + 8000);
 });
 
-test('CLUSTER_SIZING_SOURCE=node-pools ignores a count that is no longer reported', async () => {
-  await configureSizing(sandbox.cluster);
-  const stale = await guest('stale', { nodeCount: 3, pools: [150] });
-  await stale.becomes('small');
-  await restartWith(1, 'node-pools');
+test("beside HyperShift's sizer nothing is written, unless counts are to be taken from it", async () => {
+  const { cluster, service } = sandbox;
+  await configureSizing(cluster);
+  await cluster.createNamespace('hypershift');
+  const labels = { name: 'operator' };
+  const env = [{ name: 'ENABLE_SIZE_TAGGING', value: '1' }];
+  const containers = [{ name: 'operator', image: `${LOOPBACK}:1/operator`, env }];
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
+  const operator = await cluster.create({ ...ref(DEPLOYMENT, 'operator', 'hypershift'), spec });
+
+  const disputed = await guest('disputed', { size: 'small', nodeCount: 150, pools: [50] });
+  const decisions = await sandbox.send(disputed.objects.cluster);
+  expect(decisions.flatMap(({ writes }) => writes)).toEqual([]);
+  expect(service.log()).toContain('Deployment hypershift/operator sets ENABLE_SIZE_TAGGING');
+  expect(await disputed.state()).toMatchObject({ size: 'small' });
+
+  await restartWith(1, 'auto');
   await sandbox.resync();
-  await stale.becomes('large');
+  await disputed.becomes('large');
   await restartWith(1);
   await sandbox.resync();
-  await stale.becomes('small');
+  expect(await disputed.state()).toMatchObject({ size: 'large' });
+
+  // No event tells of this: Sluice looks again by itself.
+  await cluster.patch(operator, { spec: { replicas: 0 } });
+  await disputed.becomes('medium', 90_000);
 });
 
 test('a status write that fails after its claim moves nothing, and keeps its slot for the retry', async () => {
@@ -108,7 +126,7 @@ test('a status write that fails after its claim moves nothing, and keeps its slo
   const apiVersion = 'admissionregistration.k8s.io/v1';
   const metadata = { name: 'refuse-status' };
   await configureSizing(cluster, { limit: 1, window: '1h' });
-  const [refused, next] = [await guest('refused', SCHEDULED), await guest('next', SCHEDULED)];
+  const [refused, next] = [await guest('refused', SMALL), await guest('next', SMALL)];
   const rule = { apiGroups: ['*'], apiVersions: ['*'], operations: ['UPDATE'], resources: ['hostedclusters/status'] };
   await cluster.create({
     apiVersion,
@@ -142,7 +160,7 @@ test('the window holds across two replicas, and across a lost Redis', async () =
   const { cluster, redis } = sandbox;
   await restartWith(2);
   await configureSizing(cluster, { limit: 3, window: '1h' });
-  const guests = await Promise.all(Array.from({ length: 12 }, (_, index) => guest(`burst-${index}`, SCHEDULED)));
+  const guests = await Promise.all(Array.from({ length: 12 }, (_, index) => guest(`burst-${index}`, SMALL)));
   const refusals = async () =>
     (await Promise.all(guests.map((each) => each.state()))).filter(({ obstacle }) => obstacle).length;
 
@@ -166,7 +184,7 @@ test('the window holds across two replicas, and across a lost Redis', async () =
 
 test('waiters move as the window slides, and leave no timer behind', async () => {
   await configureSizing(sandbox.cluster, { limit: 2, window: '3s' });
-  const shape = { ...SCHEDULED, pools: [50] };
+  const shape = { ...SMALL, pools: [50] };
   const guests = await Promise.all(Array.from({ length: 6 }, (_, index) => guest(`queued-${index}`, shape)));
   const times = (await Promise.all(guests.map((each) => each.becomes('medium')))).map(({ sizedAt = NaN }) => sizedAt);
   times.sort((a, b) => a - b);

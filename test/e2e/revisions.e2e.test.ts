@@ -12,7 +12,7 @@ import { throughout, until } from '../sandbox/wait.js';
 const sandbox = useSandbox({
   components: ['cluster-sizing'],
   apis: ['hypershift'],
-  env: revision('old'),
+  env: { ...revision('old'), CLUSTER_SIZING_SOURCE: 'auto' },
   allowDenials: true,
 });
 let next: Service;
@@ -28,7 +28,7 @@ afterEach(() => sandbox.cluster && deleteHostedClusters(sandbox.cluster));
 afterAll(() => next?.close());
 
 test('of two revisions that size a cluster differently, only the one with the traffic writes', async () => {
-  const guest = await Guest.create(sandbox.cluster, 'disputed', { nodeCount: 3, pools: [50] });
+  const guest = await Guest.create(sandbox.cluster, 'disputed', { nodeCount: 3, pools: [{ available: 50 }] });
   const reasonsFrom = async (service: Service) =>
     JSON.parse((await post(service.url, objectEvent(guest.objects.cluster))).body).decisions.map(
       ({ reason }) => reason,

@@ -17,6 +17,10 @@ rules:
   - apiGroups: [scheduling.hypershift.openshift.io]
     resources: [clustersizingconfigurations]
     verbs: [get]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [operator]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

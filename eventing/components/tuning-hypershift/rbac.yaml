@@ -10,6 +10,10 @@ rules:
   - apiGroups: ['']
     resources: [configmaps]
     verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [cluster-node-tuning-operator]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -10,6 +10,10 @@ rules:
   - apiGroups: [tuned.openshift.io]
     resources: [profiles, tuneds]
     verbs: [get, list]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [cluster-node-tuning-operator]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

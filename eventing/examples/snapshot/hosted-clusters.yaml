@@ -29,12 +29,13 @@ status:
       lastTransitionTime: '2026-02-20T08:00:00Z'
 ---
 apiVersion: hypershift.openshift.io/v1beta1
-kind: HostedControlPlane
+kind: NodePool
 metadata:
-  name: blue
-  namespace: clusters-blue
-status:
-  nodeCount: 14
+  name: blue-0
+  namespace: clusters
+spec:
+  clusterName: blue
+  replicas: 14
 ---
 apiVersion: hypershift.openshift.io/v1beta1
 kind: HostedCluster
@@ -57,9 +58,12 @@ status:
       lastTransitionTime: '2026-02-11T15:30:00Z'
 ---
 apiVersion: hypershift.openshift.io/v1beta1
-kind: HostedControlPlane
+kind: NodePool
 metadata:
-  name: green
-  namespace: clusters-green
+  name: green-0
+  namespace: clusters
+spec:
+  clusterName: green
+  autoScaling: { min: 2, max: 40 }
 status:
-  nodeCount: 0
+  replicas: 0

@@ -9,10 +9,7 @@ import { KNATIVE_SERVICE } from '../../../shared/kube/knative.js';
 import { imageInspector } from './images.js';
 
 export const doctor: DoctorFacts = {
-  replaces: {
-    deployment: 'pod-placement-controller',
-    fix: 'Turn the Multiarch Tuning Operator off, as docs/pod-placement.md describes, or set DRY_RUN=true.',
-  },
+  replaces: { name: 'the Multiarch Tuning Operator', deployment: 'pod-placement-controller' },
   gate: { holds: 'pods', schedulingGate: GATE, config: { kind: CLUSTER_CONFIG, name: 'cluster' } },
   ownGroups: [apiGroup(CLUSTER_CONFIG)],
   machineSettings: ['REGISTRY_ALLOW_LOOPBACK', 'NODE_EXTRA_CA_CERTS'],

@@ -1,11 +1,11 @@
 // What `sluice doctor` must know of a function, beyond its watches and rights.
 import type { Node } from '../../kube/kinds.js';
 import type { Kind } from '../../kube/objects.js';
-import type { World } from '../../sdk/contract.js';
+import type { Rival, World } from '../../sdk/contract.js';
 
 export interface DoctorFacts {
-  /** The stock controller that writes the same fields, and so must not run beside this function. */
-  replaces?: StockController;
+  /** A rival that only `doctor` goes by, for a function that must open its gate whatever else runs. */
+  replaces?: Rival;
   /** The admission gate that this function lifts. */
   gate?: PodGate | NodeGate;
   /** Finds what would keep this function's gate closed for ever. `namespace` is Sluice's. */
@@ -38,14 +38,4 @@ export interface NodeGate {
   holds: 'nodes';
   /** Whether the node has the gate, or has had it. */
   hasHeld: (node: Node) => boolean;
-}
-
-export interface StockController {
-  deployment: string;
-  /** The Deployment's namespace. By default all namespaces are searched. */
-  namespace?: string;
-  /** The controller counts as running only if one of its containers sets this variable. */
-  env?: { name: string; value: string };
-  /** How to turn it off. */
-  fix: string;
 }

@@ -5,6 +5,7 @@ import { hasStatus } from '../../kube/api-error.js';
 import { apiGroup, type Kind } from '../../kube/objects.js';
 import type { Access } from '../../sdk/contract.js';
 import { runtimeAccess } from '../../runtime/timers/ping-source.js';
+import { accessWithRival } from '../../runtime/rival.js';
 import { spansClusters } from '../../runtime/server-settings.js';
 import { inNamespace, resourceName, some } from '../output/wording.js';
 import { declarations } from '../session/functions.js';
@@ -30,7 +31,7 @@ export const checkPermissions: Check = async (install) => {
   const { world, namespace, running, product } = install;
   // In a hosted cluster the functions use a kubeconfig, not their account.
   const hosted = spansClusters(running);
-  const accesses = await Promise.all(running.map(({ access }) => applicable(install, access)));
+  const accesses = await Promise.all(running.map((fn) => applicable(install, accessWithRival(fn))));
   const own = accesses.flat().filter(({ kind }) => !hosted || kind.cluster === 'management');
   // The dry-run component takes the rights to write away on purpose.
   const isUsed = (verb: string) => !install.settings.flag('DRY_RUN') || verb === 'get' || verb === 'list';

@@ -1,27 +1,22 @@
-import type { StockController } from './facts.js';
+import { groupBy } from '../../data/group-by.js';
+import { findRunning, howToStop, RIVAL_RUNS } from '../../runtime/rival.js';
 import { factsOf } from '../product.js';
-import { containersOf, DEPLOYMENT, type Check, type Finding, type Install, type Workload } from './install.js';
+import type { Check, Finding } from './install.js';
 
-export const checkStockControllers: Check = async (install) => {
+export const checkStockControllers: Check = async ({ settings, product, running, world }) => {
   // A dry run beside the stock controller is how a takeover is rehearsed.
-  if (install.settings.flag('DRY_RUN')) return [];
-  const rivals = factsOf(install.product, 'replaces').filter(({ fn }) =>
-    install.running.some(({ name }) => name === fn),
+  if (settings.flag('DRY_RUN')) return [];
+  const replaced = new Map(factsOf(product, 'replaces').map(({ fn, fact }) => [fn, fact]));
+  const findings = [...groupBy(running, ({ name, rival }) => rival?.name ?? name).values()].map(
+    async (functions): Promise<Finding[]> => {
+      const [first] = functions;
+      const rival = first && (first.rival ?? replaced.get(first.name));
+      const found = rival && (await findRunning(rival, world));
+      if (!found) return [];
+      const names = functions.map(({ name }) => name).join(', ');
+      const message = `${found.sign}: ${rival.name} writes the same fields as ${names}.`;
+      return [{ reason: RIVAL_RUNS, message, fix: howToStop(rival) }];
+    },
   );
-  return (await Promise.all(rivals.map(({ fn, fact }) => findRunning(install, fn, fact)))).flat();
+  return (await Promise.all(findings)).flat();
 };
-
-async function findRunning({ world }: Install, fn: string, { deployment, namespace, env, fix }: StockController) {
-  const switchedOn = (workload?: Workload) =>
-    containersOf(workload)
-      .flatMap((container) => container.env ?? [])
-      .some(({ name, value }) => name === env?.name && value === env.value);
-  const found = await world.list(DEPLOYMENT, { namespace, fields: `metadata.name=${deployment}` });
-  return found
-    .filter(({ spec }) => spec?.replicas !== 0 && (!env || switchedOn(spec)))
-    .map(({ metadata }): Finding => ({
-      reason: 'StockControllerRuns',
-      message: `Deployment ${metadata.namespace ?? ''}/${deployment} writes the same fields as ${fn}.`,
-      fix,
-    }));
-}

@@ -6,6 +6,7 @@ import { isWrite, writesOf } from '../../sdk/plans.js';
 import { isWaiting } from '../output/plans.js';
 import { objectName } from '../output/wording.js';
 import type { Invocation } from '../session/invocation.js';
+import { besideRivals } from '../session/rivals.js';
 import type { Session } from '../session/session.js';
 import { plansOf, survey, unattended, type FunctionPlan, type Run } from '../session/survey.js';
 import { causeOf } from '../session/world.js';
@@ -24,7 +25,8 @@ export interface Account {
 
 export async function accountsOf(cli: Invocation, session: Session, subject: Subject): Promise<Account[]> {
   const { apiVersion, kind } = subject.kind;
-  const runs = await survey(cli, session, route(session.running, namedBy({ ...subject.target, apiVersion, kind })));
+  const routes = route(session.running, namedBy({ ...subject.target, apiVersion, kind }));
+  const runs = await besideRivals(cli, session, await survey(cli, session, routes));
   const watchers = session.declared.filter(({ watches }) =>
     watches.some((watch) => sameKind(watch.kind, subject.kind)),
   );

@@ -6,6 +6,7 @@ import { isWaiting, printSteps, reasonOf, subjectOf } from '../output/plans.js';
 import { count, inNamespace } from '../output/wording.js';
 import { clusterFlags, examples, FULL_FLAG, snapshotFlags } from '../session/flags.js';
 import type { Invocation, Options } from '../session/invocation.js';
+import { besideRivals } from '../session/rivals.js';
 import { openSession } from '../session/session.js';
 import { everything, isWithin, survey, plansOf, type FunctionPlan } from '../session/survey.js';
 
@@ -30,6 +31,8 @@ async function plan(cli: Invocation, options: Options): Promise<void> {
   const session = await openSession(cli, options);
   const runs = await survey(cli, session, everything(session));
   const verdicts = plansOf(session, runs).filter((verdict) => isWithin(options.namespace, verdict.plan));
+  // Only for its note: a takeover is rehearsed by planning beside the stock controller.
+  await besideRivals(cli, session, runs);
   session.finish();
 
   if (options.output === 'json') cli.out.json({ ...plansJson(verdicts), ...cli.remarks.toJSON() });

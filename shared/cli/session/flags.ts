@@ -30,7 +30,7 @@ export function clusterFlags(command: Command, namespaceHelp: string, formats: F
   return (
     command
       .option('-n, --namespace <name>', namespaceHelp, parseNamespace)
-      .addOption(new Option('-o, --output <format>', 'print for scripts').choices(formats))
+      .addOption(new Option('-o, --output <format>', 'the output format').choices(formats))
       // All namespaces is the default. Accept -A anyway, as kubectl users type it out of habit.
       .addOption(new Option('-A, --all-namespaces').conflicts('namespace').hideHelp())
       .optionsGroup('Connection:')

@@ -7,7 +7,7 @@ export const EXIT = { fine: 0, finding: 1, usage: 2 } as const;
 
 export class UsageError extends Error {}
 
-export type Format = 'json' | 'markdown';
+export type Format = 'json' | 'markdown' | 'wide';
 
 /** The flags that the commands share. */
 export interface Options {

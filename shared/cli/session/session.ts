@@ -1,6 +1,7 @@
 // What explain, plan and status look at: a cluster or a snapshot, and the functions as they are set up there.
 import type { DeclaredFunction, SluiceFunction, World } from '../../sdk/contract.js';
 import { selectFunctions } from '../../runtime/enabled.js';
+import { DEPLOYMENT } from '../../runtime/rival.js';
 import { spansClusters } from '../../runtime/server-settings.js';
 import { Settings, type SettingError } from '../../sdk/settings.js';
 import { managementKubeconfig } from './connection.js';
@@ -40,7 +41,7 @@ interface Given {
 
 export async function openSession(cli: Invocation, options: Options, given: Given = {}): Promise<Session> {
   const namespace = sluiceNamespace(cli, options);
-  const source = given.source ?? (await openSource(cli, options, options.filename));
+  const source = given.source ?? (await openSource(cli, options, options.filename, [DEPLOYMENT]));
   const { reader, isSnapshot } = source;
   if (options.namespace && !isSnapshot) await checkNamespace(reader, options.namespace);
 
@@ -91,7 +92,9 @@ function runningFunctions(
   }
   const isWanted = (name: string) => only?.includes(name) ?? true;
   for (const { names, cause, harmless } of stopped.filter((each) => each.names.some(isWanted))) {
-    remarks[harmless ? 'note' : 'error'](`Left out ${names.join(', ')}: ${cause}. Set it in ${where} or in the environment.`);
+    remarks[harmless ? 'note' : 'error'](
+      `Left out ${names.join(', ')}: ${cause}. Set it in ${where} or in the environment.`,
+    );
   }
   return running.filter(({ name }) => isWanted(name));
 }

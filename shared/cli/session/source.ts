@@ -15,7 +15,7 @@ import { declarations, distinctKinds, SETTINGS_KIND } from './functions.js';
 import type { Invocation, Options } from './invocation.js';
 
 /** Read only to add to an answer, so a snapshot is complete without them. */
-const INCIDENTAL = ['Event', 'Service'];
+const INCIDENTAL = ['Deployment', 'Event', 'Service'];
 
 export interface Source {
   reader: Reader;

@@ -7,9 +7,11 @@ import { count, duration, fromNow, inNamespace } from '../output/wording.js';
 import { clusterFlags, examples, snapshotFlags } from '../session/flags.js';
 import type { Invocation, Options } from '../session/invocation.js';
 import { isOverdue, SEE_DOCTOR } from '../session/overdue.js';
+import { besideRivals } from '../session/rivals.js';
 import { openSession, type Session } from '../session/session.js';
 import { everything, isWithin, survey, unattended, plansOf, type FunctionPlan } from '../session/survey.js';
 import { causeOf, MissingPermission } from '../session/world.js';
+import { tablesOf, type Table } from './listing.js';
 
 /** If more objects than this have the same reason and message, they share one row. */
 const REPEATS_SHOWN = 3;
@@ -19,6 +21,7 @@ interface Findings {
   overdue: Set<FunctionPlan>;
   rollouts: FunctionPlan[];
   attention: FunctionPlan[];
+  tables: Table[];
 }
 
 export function addStatus(program: Command, cli: Invocation): void {
@@ -26,7 +29,7 @@ export function addStatus(program: Command, cli: Invocation): void {
     .command('status')
     .summary('list what is held now, and why')
     .description('List all that is held now, since when and why, and how far each rollout has come.');
-  clusterFlags(snapshotFlags(command), 'only objects in this namespace')
+  clusterFlags(snapshotFlags(command), 'only objects in this namespace', ['json', 'wide'])
     .addHelpText(
       'after',
       examples(
@@ -40,6 +43,7 @@ export function addStatus(program: Command, cli: Invocation): void {
 async function status(cli: Invocation, options: Options): Promise<void> {
   const session = await openSession(cli, options);
   const verdicts = (await gather(cli, session, options)).filter(({ plan }) => isWithin(options.namespace, plan));
+  const tables = await tablesOf(cli, session, verdicts, options);
   session.finish();
 
   // An object that a plan would release still counts as held, because this command carries no plan out.
@@ -49,13 +53,13 @@ async function status(cli: Invocation, options: Options): Promise<void> {
   const attention = verdicts.filter(({ plan }) => plan.warn && !plan.hold);
   if (overdue.size || verdicts.some(({ plan }) => plan.warn)) cli.flagFinding();
 
-  const findings = { held, overdue, rollouts, attention };
+  const findings = { held, overdue, rollouts, attention, tables };
   if (options.output === 'json') printJson(cli, findings);
   else printText(cli, findings, session.now, options);
 }
 
 async function gather(cli: Invocation, session: Session, { namespace }: Options): Promise<FunctionPlan[]> {
-  const runs = await survey(cli, session, everything(session));
+  const runs = await besideRivals(cli, session, await survey(cli, session, everything(session)));
   const stranded = await unattended(cli, session, runs);
   const reviewed = await reviews(cli, session, namespace);
   // If an object has several plans, show "the function is off" first, then a review's finding, then the run's own.
@@ -87,12 +91,13 @@ const objectsIn = (verdicts: Iterable<FunctionPlan>): number =>
 const lateness = (overdue: Findings['overdue']): string =>
   `${count(objectsIn(overdue), 'object')} should have been let through over a minute ago: ${SEE_DOCTOR}`;
 
-function printJson({ out, remarks }: Invocation, { held, overdue, rollouts, attention }: Findings): void {
+function printJson({ out, remarks }: Invocation, { held, overdue, rollouts, attention, tables }: Findings): void {
   if (overdue.size) remarks.note(lateness(overdue));
   out.json({
     held: held.map((verdict) => ({ ...summaryJson(verdict), overdue: overdue.has(verdict) })),
     rollouts: rollouts.map(summaryJson),
     attention: attention.map(summaryJson),
+    ...Object.fromEntries(tables.map(({ field, json }) => [field, json])),
     ...remarks.toJSON(),
   });
 }
@@ -119,6 +124,7 @@ function printText({ out, remarks }: Invocation, findings: Findings, now: number
   printTable(out, ['HELD', 'FUNCTION', 'FOR', 'NEXT', 'REASON', ''], heldRows);
   const rolloutRows = rollouts.map(({ fn, plan }) => [subjectOf(plan), fn, progressOf(plan) ?? '']);
   printTable(out, ['ROLLOUT', 'FUNCTION', 'PROGRESS'], rolloutRows);
+  for (const { headings, rows } of findings.tables) printTable(out, headings, rows);
 
   if (!overdue.size) return;
   out.line();

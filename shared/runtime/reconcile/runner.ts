@@ -3,12 +3,13 @@ import type { Logger } from 'pino';
 import { FairShare } from '../../data/fair-share.js';
 import { groupBy } from '../../data/group-by.js';
 import { Conflict } from '../../kube/writes.js';
-import type { Plan, SluiceFunction, Wake, World } from '../../sdk/contract.js';
+import { ALL, type Plan, type SluiceFunction, type Wake, type World } from '../../sdk/contract.js';
 import type { PlanResult } from '../apply-plan.js';
 import type { Effects, RunWriter } from '../effects/effects.js';
 import type { Metrics } from '../metrics.js';
 import { tenantOf, type Job } from '../queue/queue.js';
 import type { Decision } from '../queue/trace.js';
+import { standAside } from '../rival.js';
 import { NotRouted } from '../timers/traffic.js';
 import { Backoff } from './backoff.js';
 
@@ -39,8 +40,7 @@ export class Runner {
     const endTiming = this.parts.metrics.runSeconds.startTimer({ function: job.fn });
     const token = this.parts.effects.timers.begin(`${job.fn}/${job.key}`);
     try {
-      const observed = await this.fn.observe(job.key, world);
-      const plans = this.fn.decide(observed, Date.now(), this.#backoff.failure(job.key));
+      const plans = await this.#decide(job.key, world);
       this.#schedule(job, token, await Promise.all(plans.map((plan) => this.#apply(job, plan, writer))));
     } catch (thrown) {
       const error = thrown instanceof Error ? thrown : new Error(String(thrown));
@@ -49,6 +49,15 @@ export class Runner {
       this.#schedule(job, token, [result]);
     }
     endTiming();
+  }
+
+  /** Looks for the function's rival only in a sweep and before a write, so that an idle event costs no further read. */
+  async #decide(key: string, world: World): Promise<Plan[]> {
+    const observed = await this.fn.observe(key, world);
+    const plans = this.fn.decide(observed, Date.now(), this.#backoff.failure(key));
+    if (!this.fn.rival || (key !== ALL && !plans.some(({ steps }) => steps?.length))) return plans;
+    const aside = await standAside(this.fn.rival, world, Date.now());
+    return aside ? [aside] : plans;
   }
 
   /** Reports and wakes as soon as this plan ends: an urgent wake must not wait for the run's other plans. */

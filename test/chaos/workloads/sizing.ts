@@ -10,9 +10,9 @@ export async function sizing({ sandbox: { cluster }, dice, violated }: Setting):
   await configureSizing(cluster, { increase: '1s', decrease: '2s', limit: LIMIT, window: `${WINDOW_SECONDS}s` });
   const guests = [];
   while (guests.length < FLEET) {
-    guests.push(
-      await Guest.create(cluster, `guest-${guests.length}`, { pools: [NODES.small], size: 'small', scheduled: true }),
-    );
+    // The reported count is frozen, as it is once HyperShift's own sizer is off.
+    const shape = { pools: [NODES.small], size: 'small', nodeCount: dice.pick(Object.values(NODES)) };
+    guests.push(await Guest.create(cluster, `guest-${guests.length}`, shape));
   }
   const wanted = guests.map(() => 'small');
 

@@ -10,7 +10,7 @@ export default {
     const { cluster, service } = sandbox;
     await configureSizing(cluster, { increase: `${DELAY_SECONDS}s` });
     const shop = await Guest.create(cluster, 'shop', { pools: [{ available: 150 }] });
-    const blog = await Guest.create(cluster, 'blog', { pools: [4] });
+    const blog = await Guest.create(cluster, 'blog', { pools: [4], nodeCount: 4 });
     const row = async (guest: Guest) => {
       const { spec, status } = await cluster.get(guest.objects.pools[0]);
       const { label = '-', target = '-' } = await guest.state();
@@ -29,7 +29,7 @@ export default {
     await throughout(1500, async () => (await shop.state()).label === 'large');
     say(message);
 
-    say(`blog grows to 40 nodes. That has to last for ${DELAY_SECONDS} s.`);
+    say(`blog grows to 40 nodes, though HyperShift last reported 4. That has to last for ${DELAY_SECONDS} s.`);
     await blog.scale(40);
     const { waitingSince = NaN } = await blog.waits('TransitionDelayNotElapsed');
     await showFleet();

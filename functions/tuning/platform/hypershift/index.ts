@@ -31,6 +31,7 @@ import {
   type Tuned,
 } from '../../tuneds/kinds.js';
 import { holds, scopeOf, type Rule, type Scope } from '../../tuneds/scope.js';
+import { NODE_TUNING_OPERATOR } from '../rival.js';
 import { mirrorOf, poolOfCopy } from './mirror.js';
 import { readOutputs } from './outputs.js';
 
@@ -42,6 +43,7 @@ export const hypershift = (namespace: string, managementNamespace: string): Plat
   namespace,
   declare: ({ onProfile, onNode, configMaps }) => ({
     routedRevisionOnly: true,
+    rival: { ...NODE_TUNING_OPERATOR, namespace: managementNamespace, cluster: 'management' },
     watches: [
       // A hosted cluster cannot send events: its kinds get no source, and are polled.
       { kind: TUNED, keys: () => [ALL] },

@@ -27,6 +27,7 @@ import {
 } from '../platform.js';
 import { DEFERRED, GENERATED, PERFORMANCE_PROFILE, PROFILE, TUNED, type Tuned } from '../../tuneds/kinds.js';
 import { holds, scopeOf, type Scope } from '../../tuneds/scope.js';
+import { NODE_TUNING_OPERATOR } from '../rival.js';
 import { readOutputs } from './outputs.js';
 
 const MACHINE_CONFIG_METADATA = { ...MACHINE_CONFIG, metadataOnly: true };
@@ -35,6 +36,7 @@ export const openshift = (namespace: string): PlatformDefinition => ({
   namespace,
   declare: ({ onProfile, onNode, objects }) => ({
     routedRevisionOnly: true,
+    rival: { ...NODE_TUNING_OPERATOR, namespace },
     watches: [
       { kind: TUNED, keys: () => [ALL], source: { namespace } },
       { kind: PROFILE, keys: onProfile, source: { namespace } },
