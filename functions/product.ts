@@ -17,6 +17,7 @@ import { checkArchitectures, doctor as placementFacts } from './pod-placement/cl
 import { placementReview } from './pod-placement/cli/review.js';
 import { doctor as nodeGateFacts } from './static-pod-gate/cli/doctor.js';
 import { addPreview } from './tuning/cli/preview/command.js';
+import { addWait } from './tuning/cli/wait.js';
 
 export const product: Program = {
   version: manifest.version,
@@ -29,6 +30,7 @@ export const product: Program = {
     addExplain,
     addPlan,
     addPreview,
+    addWait,
     doctorCommand({ architectures: checkArchitectures }),
     addRelease,
     addSend,

@@ -88,6 +88,25 @@ export const controlledBy = ({ kind: { apiVersion, kind }, target: { metadata } 
   controller: true,
 });
 
+/** Makes a create or a patch also set these fields of the metadata. In a patch, a null removes an annotation. */
+export function withMetadata(
+  write: Write,
+  more: { annotations?: Record<string, string | null>; finalizers?: string[] },
+): Write {
+  const extend = <T extends Partial<KubeObject>>(object: T): T => {
+    const annotations = { ...object.metadata?.annotations, ...more.annotations };
+    return { ...object, metadata: { ...object.metadata, ...more, annotations } };
+  };
+  if (write.do === 'create') return { ...write, target: extend(write.target) };
+  return write.do === 'patch' ? { ...write, body: extend(write.body) } : write;
+}
+
+export const patchMetadata = (subject: Subject, metadata: object): Write => ({
+  do: 'patch',
+  ...subject,
+  body: { metadata },
+});
+
 /** Deletes the object, unless it is absent or already being deleted. */
 export const removal = (subject: Subject | undefined): Write[] =>
   subject && !subject.target.metadata.deletionTimestamp ? [{ do: 'delete', ...subject }] : [];

@@ -3,11 +3,11 @@ import { bootcmdline } from './bootcmdline/index.js';
 import { performanceProfile } from './performance-profile/index.js';
 import { tunedProfile } from './tuned-profile/index.js';
 import { NODE } from '../../shared/kube/kinds.js';
-import { ALL, type Plan, type SluiceFunction } from '../../shared/sdk/contract.js';
+import { ALL, type Plan, type SluiceFunction, type Step } from '../../shared/sdk/contract.js';
 import { createFunction } from '../../shared/runtime/enabled.js';
 import { Settings } from '../../shared/sdk/settings.js';
 import { describeStep, MemoryWorld } from '../../shared/testing/memory-world.js';
-import { CMDLINE, DEPS, PROFILE, TUNED } from './tuneds/kinds.js';
+import { CMDLINE, DEPS, PROFILE, TUNED, UNRELEASED } from './tuneds/kinds.js';
 import { linuxNode, nodeRole, tunablePool } from '../../test/actors/tuning-objects.js';
 import type { Json } from '../../test/sandbox/cluster.js';
 
@@ -21,8 +21,13 @@ export const tuned = (name: string, ...rules: object[]): Json => ({
   spec: { profile: [{ name, data: name }], recommend: rules.map((rule) => ({ profile: name, priority: 10, ...rule })) },
 });
 
+/** The last step of a release. It only takes an annotation off the Tuned, so the lists of writes leave it out. */
+const endsRelease = (step?: Step): boolean =>
+  step?.do === 'patch' && (step.body as Json).metadata?.annotations?.[UNRELEASED] === null;
+
 /** `create Tuned x`, or `compareAndSet`. */
-export const stepsOf = (...plans: Plan[]): string[] => plans.flatMap(({ steps = [] }) => steps.map(describeStep));
+export const stepsOf = (...plans: Plan[]): string[] =>
+  plans.flatMap(({ steps = [] }) => steps.filter((step) => !endsRelease(step)).map(describeStep));
 
 export class Rig extends MemoryWorld {
   readonly functions: SluiceFunction[];
@@ -83,6 +88,7 @@ export class Rig extends MemoryWorld {
   async runKey(fn: string, key = ALL): Promise<void> {
     for (const plan of await this.decide(fn, key)) {
       if (!(await this.apply(plan))) continue;
+      if (endsRelease(plan.steps?.at(-1))) this.applied.push(`${this.applied.pop()} released`);
       for (const wake of plan.wake ?? []) if (wake.at === undefined) await this.runKey(wake.fn ?? fn, wake.key);
     }
   }
@@ -95,6 +101,8 @@ export class Rig extends MemoryWorld {
       before = this.applied.length;
       for (const { name } of this.functions) await this.runKey(name);
     }
-    return this.applied.slice(start).filter((text) => !/^compareAndSet$| Profile | status$| status-/.test(text));
+    return this.applied
+      .slice(start)
+      .filter((text) => !/^compareAndSet$| Profile | (status|released)$| status-/.test(text));
   }
 }

@@ -138,6 +138,30 @@ test('neither an unreadable profile nor a Tuned deleted in the hosted cluster ro
   await expectChanges([]);
 });
 
+test('a ConfigMap that is replaced by one of another name keeps its outputs until the new ones are ready', async () => {
+  const thaw = daemons.freeze('a-1');
+  const texts = () => Promise.all(allThree('a').map(async (name) => (await configMap(name)).data));
+  const before = await texts();
+  await sandbox.cluster.delete(ref(CONFIG_MAP, 'in-a', NAMESPACE));
+  await declare('next', 'a', 'performanceprofile-config', stringify(performanceProfile('worker', cpuSplit(5))));
+  await until(async () => !(await configMap('in-a')) && !(await configMap('tuned-in-a')));
+  expect(await texts()).toEqual(before);
+
+  // Going back is a replacement too, and finds its outputs as they were.
+  await sandbox.cluster.delete(ref(CONFIG_MAP, 'next', NAMESPACE));
+  await declareProfile('a', cpuSplit(5));
+  await until(async () => !(await configMap('next')) && !(await configMap('tuned-next')));
+  expect(await texts()).toEqual(before);
+  thaw();
+  await until(async () => expect((await embedded('nto-mc-a')).spec.kernelArguments).toContain('nohz_full=5-7'), {
+    timeoutMs: 60_000,
+  });
+  await until(async () => expect(await embedded('machineconfig-in-a')).not.toEqual(parse(before[2].config)));
+  await reaches('a', 'Available');
+  expect(changes.filter((name) => name.endsWith('next'))).toEqual([]);
+  changes = [];
+});
+
 test('deletion: all of a NodePool goes together, and the last profile of a name takes the RuntimeClass', async () => {
   for (const pool of ['a', 'foobar']) {
     expect(await sandbox.hosted.get(ref(RUNTIME_CLASS, 'performance-worker'))).toBeDefined();

@@ -40,6 +40,11 @@ const annotationsOf = async (node: string) => (await sandbox.cluster.get(ref(NOD
 const reaches = (pool: string, state: string) =>
   until(async () => expect(stateOf((await sandbox.cluster.get(profileRef(pool))).status)).toBe(state));
 
+const versions = async () =>
+  (await Promise.all([MACHINE_CONFIG, KUBELET_CONFIG, TUNED].map((kind) => sandbox.cluster.list(kind))))
+    .flat()
+    .map(({ metadata }) => `${metadata.name} ${metadata.resourceVersion}`);
+
 const stillUntouched = (pool: string, ms = 1000) =>
   throughout(ms, () => !renderer.isPending(pool) && renderer.renders(pool).length === 0);
 
@@ -77,10 +82,6 @@ test.runIf(canTestUpgrade())('an upgrade rewrites nothing, and the second render
   await addPool('old');
   await cluster.create(performanceProfile('old', { cpu: { ...cpuSplit(2).cpu, offlined: '8' } }));
   await expectOneRender('old', 2);
-  const versions = async () =>
-    (await Promise.all([MACHINE_CONFIG, KUBELET_CONFIG, TUNED].map((kind) => cluster.list(kind))))
-      .flat()
-      .map(({ metadata }) => `${metadata.name} ${metadata.resourceVersion}`);
   await service.scaleToZero();
   const before = await versions();
 
@@ -102,6 +103,47 @@ test.runIf(canTestUpgrade())('an upgrade rewrites nothing, and the second render
   expect(metadata.annotations['kube-sluice.dev/rendered']).toBe('2');
   await expectOneRenderToDelete('old');
 });
+
+test.runIf(canTestUpgrade())(
+  'an upgrade from 1a912f1 writes nothing that reboots, whatever that release let through',
+  async () => {
+    const { cluster, service } = sandbox;
+    await service.scaleToZero();
+    service.project = buildRelease('1a912f1');
+    const pools = ['plain', 'unfit', 'labelled'];
+    await Promise.all(pools.map((pool) => addPool(pool, 1)));
+    const byLabel = {
+      ...ref(TUNED, 'by-label', TUNING_NAMESPACE),
+      spec: {
+        recommend: [{ profile: 'openshift-node', priority: 1, match: [{ label: 'node-role.kubernetes.io/labelled' }] }],
+      },
+    };
+    await cluster.create(byLabel);
+    await cluster.create(performanceProfile('plain'));
+    await cluster.create(performanceProfile('labelled'));
+    await cluster.create({
+      ...performanceProfile('unfit', { cpu: { reserved: '40', isolated: '2-7' } }),
+      metadata: { name: 'unfit', annotations: { 'kubeletconfig.experimental': '{"maxPods":-5}' } },
+    });
+    await until(async () => (await cluster.list(KUBELET_CONFIG)).length === pools.length, { timeoutMs: 90_000 });
+    for (const pool of pools) await reaches(pool, 'Available');
+    await service.scaleToZero();
+    const before = await versions();
+
+    service.project = PROJECT;
+    await sandbox.resync();
+    await reaches('labelled', 'Progressing/SelectedByLabel');
+    for (const pool of ['plain', 'unfit']) {
+      expect(await sandbox.send(profileRef(pool))).toContainEqual(
+        expect.objectContaining({ key: `profile/${pool}`, reason: 'UpToDate' }),
+      );
+    }
+    expect(await versions()).toEqual(before);
+
+    for (const object of [byLabel, ...pools.map(profileRef)]) await cluster.delete(object);
+    await until(async () => (await cluster.list(PERFORMANCE_PROFILE)).length === 0);
+  },
+);
 
 test('creating, editing and deleting cost one render each, with one slow daemon and with the early echo', async () => {
   const { cluster } = sandbox;

@@ -81,7 +81,7 @@ function agreeing(observed: ObservedPool, agreed: Agreed | undefined, now: numbe
 }
 
 function ready(observed: ObservedPool, state: SharedState<Signal>, agreed: Agreed | undefined): PoolPlan {
-  const { pool, tuning, profiles } = observed;
+  const { pool } = observed;
   const { last, base } = history(observed);
   const name = NTO_PREFIX + pool;
   const writes = writesFor(observed, agreed);
@@ -89,7 +89,7 @@ function ready(observed: ObservedPool, state: SharedState<Signal>, agreed: Agree
   if (last?.ready && writes.length === 0) return { reason: 'UpToDate', message: `Pool ${pool} is ready.`, steps };
 
   const hold = { since: last?.waitingSince, ends: true };
-  if (writes.length > 0 && profilesOf(pool, tuning, profiles).length === 0) {
+  if (writes.length > 0 && writersOf(observed).length === 0) {
     const message = `All nodes of pool ${pool} agree: writing ${name}.`;
     return { reason: 'Written', message, hold, steps: [...steps, ...writes] };
   }
@@ -133,11 +133,12 @@ const record = (state: SharedState<Signal>, value: Signal): Step[] =>
 const nextLook = (since: number, now: number): number =>
   now + Math.min(Math.max(Math.round((now - since) / 4), RECHECK.atLeastMs), RECHECK.atMostMs);
 
-/** Wakes the pool's PerformanceProfiles, to make their held writes or to report what the pool waits for. */
-function wakeProfiles({ pool, tuning, profiles }: ObservedPool, urgent?: boolean): Wake[] {
-  return profilesOf(pool, tuning, profiles).map(({ subject }) => ({
-    fn: 'performance-profile',
-    key: profileKey(subject.target.metadata.name),
-    urgent,
-  }));
+/** The names of the PerformanceProfiles that write the pool's kernel arguments in place of this function. */
+function writersOf({ pool, tuning, profiles }: ObservedPool): string[] {
+  const own = profilesOf(pool, tuning, profiles).map(({ subject }) => subject.target.metadata.name);
+  return [...new Set([...own, ...tuning.holders(pool)])];
 }
+
+/** Wakes the pool's PerformanceProfiles, to make their held writes or to report what the pool waits for. */
+const wakeProfiles = (observed: ObservedPool, urgent?: boolean): Wake[] =>
+  writersOf(observed).map((name) => ({ fn: 'performance-profile', key: profileKey(name), urgent }));

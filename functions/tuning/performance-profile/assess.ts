@@ -4,12 +4,13 @@ import type { Node } from '../../../shared/kube/kinds.js';
 import type { Pool } from '../../../shared/kube/pools.js';
 import type { Write } from '../../../shared/sdk/contract.js';
 import type { TuningState, StoredProfile } from '../platform/platform.js';
-import { isPaused } from '../tuneds/kinds.js';
-import { removal } from '../create-or-patch.js';
-import type { Outputs } from '../platform/outputs.js';
+import { isPaused, UNRELEASED, unreleasedPools } from '../tuneds/kinds.js';
+import { patchMetadata, removal, withMetadata } from '../create-or-patch.js';
+import { storedIn, type Outputs } from '../platform/outputs.js';
 import { machineConfigLabels, type PerformanceProfile } from './profile.js';
 import type { ClusterFeatures } from './render/features.js';
 import { chooseRendering, render, RenderError, renderingRemarks, type Rendered } from './render/index.js';
+import { KUBELET_ANNOTATION } from './render/kubelet-annotation.js';
 import { RENDERED } from './render/rendering.js';
 import { warnings } from './render/warnings.js';
 import { validate } from './validate.js';
@@ -33,6 +34,7 @@ export interface Stop {
     | 'GettingMachineConfigPoolFailed'
     | 'BadMachineConfigLabels'
     | RenderError['reason']
+    | 'KubeletConfigConflict'
     | 'TakeoverPending';
   message: string;
 }
@@ -101,13 +103,22 @@ export function assess(facts: Facts): Assessment {
     return { ...stop('TakeoverPending', `${cost}. To go ahead, annotate the profile ${TAKE_OVER}=true.`), rendered };
   }
 
-  const tunedWrites = outputs.tuned.createOrPatch(rendered.tuned);
+  const rival = outputs.rivalKubeletConfig;
+  if (rival?.effect === 'excludes') {
+    const cause = `NodePool ${pool.metadata.name} has a KubeletConfig already, in ConfigMap ${rival.name}, and HyperShift allows only one`;
+    return stop('KubeletConfigConflict', `${cause}. Move its settings to the annotation ${KUBELET_ANNOTATION}.`);
+  }
+
+  const annotations = { [UNRELEASED]: rebootedPools(facts, pool, profile).join() };
+  const tunedWrites = outputs.tuned.createOrPatch(rendered.tuned).map((write) => withMetadata(write, { annotations }));
+  const unreleased = storedIn(outputs.tuned).filter(({ target }) => unreleasedPools(target).length > 0);
   const heldWrites = [
     // The KubeletConfig must still become a MachineConfig, so it is early. What reboots nothing is last.
     ...outputs.kubeletConfig.createOrPatch(rendered.kubeletConfig),
     ...outputs.machineConfig.createOrPatch(rendered.machineConfig),
     ...outputs.runtimeClass.createOrPatch(rendered.runtimeClass),
     ...outputs.leftovers.flatMap(removal),
+    ...unreleased.map((tuned) => patchMetadata(tuned, { annotations: { [UNRELEASED]: null } })),
   ];
   const tunedCounts = tuning
     .scope(pool.metadata.name)
@@ -117,6 +128,21 @@ export function assess(facts: Facts): Assessment {
   const differs = tunedWrites.length + heldWrites.length > 0;
   const remark = differs ? 'paused, with changes that are not written' : 'paused';
   return { ...work, tunedWrites: [], heldWrites: [], remarks: [remark, ...work.remarks] };
+}
+
+/** The profile's pool, and those that it leaves: they select its stored MachineConfig, and not the new one. */
+function rebootedPools({ tuning, outputs }: Facts, pool: Pool, profile: PerformanceProfile): string[] {
+  const stored = outputs.machineConfig.stored?.target.metadata.labels;
+  const left = tuning.pools.filter((name) => {
+    const other = tuning.poolNamed(name);
+    return (
+      other &&
+      stored &&
+      !tuning.labelMismatch(other, stored) &&
+      tuning.labelMismatch(other, machineConfigLabels(profile))
+    );
+  });
+  return [pool.metadata.name, ...left];
 }
 
 function faultsOf({ stored, others, tuning, nodes, outputs }: Facts): string[] {

@@ -4,11 +4,11 @@ import { keyOf, sameKind } from '../../../shared/kube/objects.js';
 import type { Failure, Plan, Subject, Write } from '../../../shared/sdk/contract.js';
 import { NTO_PREFIX } from '../platform/platform.js';
 import type { Wait } from '../protocol/agreement.js';
-import { followUp, poolKey } from '../protocol/wiring.js';
+import { followUp } from '../protocol/wiring.js';
 import type { Profile } from '../tuneds/kinds.js';
 import type { Assessment, Facts, Stop, Work } from './assess.js';
 import { addFinalizer } from './deletion.js';
-import type { ByLabel, Gate } from './readiness.js';
+import { waitOf, wakesFor, type Gate } from './readiness.js';
 import { failedNodes, statusWrites, troubleWith, type State, type Trouble } from './status.js';
 
 export interface ObservedProfile {
@@ -30,6 +30,7 @@ export type ProfileReason =
   | 'SelectedByLabel'
   | 'Released'
   | 'Written'
+  | 'EditInterrupted'
   | 'Paused'
   | 'UpToDate';
 
@@ -56,20 +57,19 @@ export function decideProfile(observed: ObservedProfile, now: number, failure?: 
     const steps = [...addFinalizer(facts), ...tunedWrites];
     return orReport(tunedWrites, { reason: 'TunedWritten', message, steps, wake });
   }
-  if (gate?.byLabel?.kernelArguments === 'different' && !gate.wait) {
+  if (gate?.byLabel && !gate.wait) {
     return [heldByLabel(observed, pool, gate.byLabel, now)];
   }
   // The kernel arguments go first. They record the fingerprint, so if the plan is cut short the rest can follow at once,
   // even if Redis has lost the signal.
-  const steps = [...(gate?.kernelWrites ?? []), ...heldWrites];
+  // Only a KubeletConfig that replaces another precedes them, so that HyperShift rolls nothing until the old one goes.
+  const steps = heldWrites.toSpliced(facts.outputs.replacesKubeletConfig ? 1 : 0, 0, ...(gate?.kernelWrites ?? []));
   if (steps.length === 0) return [settled(observed, assessment, now)];
   if (gate?.signal !== 'ready') return [waiting(observed, assessment, now)];
 
-  const [remark] = labelRemarks(gate);
   return orReport(steps, {
     reason: 'Released',
-    message: remark ? `Pool ${pool} is ready, but ${remark}.` : `Pool ${pool} is ready.`,
-    warn: remark !== undefined,
+    message: `Pool ${pool} is ready.`,
     hold: { since: heldSince(observed), ends: true },
     // The finalizer and the status follow in the next run: they must not be able to hold up or split these writes.
     steps,
@@ -98,33 +98,32 @@ function stopped(observed: ObservedProfile, { reason, message }: Stop, now: numb
 /** Other Tuneds must still reach the pool of a profile that is paused, invalid or not taken over. */
 function kernelArgumentsAlone(gate: Gate | undefined): ProfilePlan[] {
   if (!gate?.kernelWrites.length) return [];
+  if (gate.interrupted) {
+    const message = `${NTO_PREFIX}${gate.pool} waits for the rest of an edit, until the profile is valid and not paused.`;
+    return [{ reason: 'EditInterrupted', message, warn: true, hold: {} }];
+  }
   const message = `All nodes of pool ${gate.pool} agree: writing ${NTO_PREFIX}${gate.pool}.`;
   return [{ reason: 'Written', message, steps: gate.kernelWrites }];
 }
 
-const labelCause = ({ tuned }: ByLabel): string =>
-  `Tuned ${tuned} selects the nodes by label and not by machineConfigLabels`;
-
-const labelRemarks = (gate: Gate | undefined): string[] =>
-  gate?.byLabel?.kernelArguments === 'none'
-    ? [`the nodes get no kernel arguments, as ${labelCause(gate.byLabel)}`]
-    : [];
-
 /** The kubelet would reserve other CPUs than the kernel leaves it. */
-function heldByLabel(observed: ObservedProfile, pool: string, byLabel: ByLabel, now: number): ProfilePlan {
+function heldByLabel(observed: ObservedProfile, pool: string, tuned: string, now: number): ProfilePlan {
   const reason = 'SelectedByLabel';
-  const effect = `The nodes report other kernel arguments than ${NTO_PREFIX}${pool} has, and cannot get them`;
-  const message = `${effect}: ${labelCause(byLabel)}. Changes are held until it selects the pool.`;
+  const effect = `${NTO_PREFIX}${pool} cannot get the profile's kernel arguments`;
+  const message = `${effect}: Tuned ${tuned} selects the nodes by label and not by machineConfigLabels. Changes are held until it selects the pool.`;
   const steps = report(observed.facts, { type: 'Progressing', reason, message }, now);
   return { reason, message, warn: true, hold: { since: heldSince(observed) }, steps };
 }
 
+const TUNED_UNDER_WAY: Wait = {
+  reason: 'WaitingForBootcmdline',
+  message: 'Waiting for the Tuned to reach the cluster.',
+};
+
 function waiting(observed: ObservedProfile, work: Work, now: number): ProfilePlan {
   const { facts, gate, nodeProfiles } = observed;
-  const pool = work.pool.metadata.name;
-  const { reason, message, progress } = waitOf(gate, pool);
-  const wake = gate?.signal === 'stale' ? [{ fn: 'bootcmdline', key: poolKey(pool) }] : [];
-  const held = { hold: { since: heldSince(observed) }, progress, wake };
+  const { reason, message, progress } = gate ? waitOf(gate) : TUNED_UNDER_WAY;
+  const held = { hold: { since: heldSince(observed) }, progress, wake: wakesFor(gate) };
 
   const trouble = failedNodes(nodeProfiles);
   if (trouble) return { ...held, ...troubled(facts, trouble, now) };
@@ -135,15 +134,6 @@ function waiting(observed: ObservedProfile, work: Work, now: number): ProfilePla
   return { ...held, reason: 'RedisUnavailable', message, steps, withheld: work.heldWrites };
 }
 
-function waitOf(gate: Gate | undefined, pool: string): Wait {
-  const wait = (message: string): Wait => ({ reason: 'WaitingForBootcmdline', message });
-  if (!gate) return wait('Waiting for the Tuned to reach the cluster.');
-  if (gate.wait) return gate.wait;
-  return gate.signal === 'unknown'
-    ? wait(`All nodes of pool ${pool} have reported. Whether it is ready cannot be told without Redis.`)
-    : wait(`All nodes of pool ${pool} have reported. Waiting for their command line to settle.`);
-}
-
 const troubled = (facts: Facts, { reason, state }: Trouble, now: number): ProfilePlan => ({
   reason,
   message: state.message ?? '',
@@ -151,10 +141,10 @@ const troubled = (facts: Facts, { reason, state }: Trouble, now: number): Profil
   steps: report(facts, state, now),
 });
 
-function settled({ facts, gate, nodeProfiles }: ObservedProfile, work: Work, now: number): ProfilePlan {
-  const trouble = troubleWith(facts.outputs.kubeletConfig.content, work.pool, nodeProfiles);
+function settled({ facts, nodeProfiles }: ObservedProfile, work: Work, now: number): ProfilePlan {
+  const trouble = troubleWith(facts.outputs, work.pool, nodeProfiles);
   if (trouble) return troubled(facts, trouble, now);
-  const remarks = [...work.remarks, ...labelRemarks(gate)].join('; ') || undefined;
+  const remarks = work.remarks.join('; ') || undefined;
   return {
     reason: work.paused ? 'Paused' : 'UpToDate',
     message: remarks ?? 'All four objects are as rendered.',

@@ -83,9 +83,16 @@ describe('a profile that has been rolled out', () => {
     [
       'the Tuned is deleted',
       (rig) => rig.delete(TUNED, OWN_TUNED),
-      'Available',
-      undefined,
+      'Progressing/WaitingForBootcmdline',
+      /rt-0, rt-1/,
       [`create Tuned ${OWN_TUNED}`],
+    ],
+    [
+      'only the kernel arguments change',
+      edit({ spec: { additionalKernelArgs: ['b'] } }),
+      'Progressing/WaitingForBootcmdline',
+      /rt-0, rt-1/,
+      [`patch Tuned ${OWN_TUNED}`],
     ],
     ['Redis is down', (rig) => (renumber(rig).redisUp = false), 'Progressing/WaitingForBootcmdline', /Redis/],
     ['it is paused', (rig) => annotate({ [PAUSE]: 'true' })(renumber(rig)), 'Available', /not written/],

@@ -39,7 +39,7 @@ export function decide(observed: Observed, now: number, failure?: Failure): Plan
       return [{ key, reason: 'Swept', message: `PerformanceProfiles whose status may change: ${wake.length}.`, wake }];
     }
     case 'deleting':
-      return [decideDeletion(observed)];
+      return [decideDeletion(observed, now)];
     case 'profile':
       return decideProfile(observed, now, failure).map((outcome) => ({
         key,

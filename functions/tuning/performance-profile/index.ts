@@ -21,7 +21,8 @@ function objectWatches(): Watch[] {
     // A change to one profile can make another valid or invalid.
     { kind: PERFORMANCE_PROFILE, keys: ({ name }) => [profileKey(name), ALL], source: {} },
     made(MACHINE_CONFIG, prefixes.machineConfig),
-    made(KUBELET_CONFIG, prefixes.kubeletConfig),
+    // Anyone's KubeletConfig can take the place of a profile's.
+    { kind: KUBELET_CONFIG, keys: () => [ALL], source: {} },
     made(RUNTIME_CLASS, prefixes.runtimeClass),
   ];
 }

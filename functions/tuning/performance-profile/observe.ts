@@ -5,9 +5,10 @@ import type { Platform, StoredProfile } from '../platform/platform.js';
 import { PROFILE, type Profile } from '../tuneds/kinds.js';
 import { orphans } from '../protocol/pruning.js';
 import { ANY_NODE, firstMissing, parseKey } from '../protocol/wiring.js';
-import { assess, type Facts, type Work } from './assess.js';
+import { assess, type Assessment, type Facts, type Work } from './assess.js';
 import type { Observed } from './decide.js';
-import { readGate, type Gate } from './readiness.js';
+import { fitnessFaults } from './fitness.js';
+import { readDeparture, readGate, type Gate } from './readiness.js';
 
 export const INFRASTRUCTURE: Kind<KubeObject & { status?: { cpuPartitioning?: string } }> = {
   apiVersion: 'config.openshift.io/v1',
@@ -77,10 +78,21 @@ async function observeProfile(
     nodes,
     features: { mixedCpus, release: platform.release, pinned: infrastructure?.status?.cpuPartitioning === 'AllNodes' },
   };
-  const assessment = assess(facts);
+  const assessment = await unlessUnfit(platform, world, facts, assess(facts));
   const gate = await readGate(platform, world, facts, assessment);
   const nodeProfiles = assessment.stop ? [] : await readNodeProfiles(world, facts, assessment, gate);
   return { type: 'profile', key, facts, assessment, gate, nodeProfiles };
+}
+
+async function unlessUnfit(
+  platform: Platform,
+  world: World,
+  facts: Facts,
+  assessment: Assessment,
+): Promise<Assessment> {
+  if (assessment.stop || assessment.paused) return assessment;
+  const faults = await fitnessFaults(platform, world, facts, assessment.rendered);
+  return faults.length > 0 ? { stop: { reason: 'ValidationFailed', message: faults.join('; ') } } : assessment;
 }
 
 /** Profiles are large, and a waiting pool is looked at often: all of them are listed only if nothing is to be written. */
@@ -104,7 +116,14 @@ async function observeDeletion(
 ): Promise<Observed> {
   const [outputs, generated] = await Promise.all([platform.outputs(world, stored, all), platform.generated(world)]);
   const tuning = await platform.tuningState(world, outputs.ownsTuned ? outputs.names.tuned : undefined);
-  return { type: 'deleting', key, stored, outputs, orphans: orphans(generated, tuning, all) };
+  const pool = tuning.poolsFor(stored)[0]?.metadata.name;
+  // Kernel arguments that carry another profile's edit are for that profile to write.
+  const isOurs =
+    pool !== undefined && tuning.holders(pool).every((name) => name === stored.subject.target.metadata.name);
+  const departure = isOurs ? await readDeparture(platform, world, tuning, pool) : undefined;
+  const others = all.filter((other) => other !== stored);
+  const { namespace } = platform;
+  return { type: 'deleting', key, namespace, stored, outputs, orphans: orphans(generated, tuning, others), departure };
 }
 
 function selectedNodes(world: World, platform: Platform, stored: StoredProfile): Promise<Node[]> {

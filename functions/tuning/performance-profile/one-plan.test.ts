@@ -55,6 +55,29 @@ describe('the kernel arguments', () => {
     expect(await reporting(rig.add(tuned('other')), 'a=2')).toEqual([NTO]);
   });
 
+  const PAUSE = 'performance.openshift.io/pause-reconcile';
+  const selecting = (value: string) => ({ spec: { nodeSelector: { 'node-role.kubernetes.io/rt': value } } });
+  test.each<[string, object, object]>([
+    ['paused', { metadata: { annotations: { [PAUSE]: 'true' } } }, { metadata: { annotations: null } }],
+    ['invalid', { spec: { cpu: { reserved: '0-7' } } }, { spec: cpuSplit(4) }],
+    ['unfit for its nodes', { spec: { cpu: { reserved: '40' } } }, { spec: cpuSplit(4) }],
+    ['for no pool', selecting('x'), selecting('')],
+  ])('wait for the rest of an edit while the profile is %s', async (_name, interruption, resumption) => {
+    const rig = edit(await rolledOut(), { spec: cpuSplit(4) });
+    await rig.settle();
+    expect(await reporting(edit(rig, interruption), 'a=2')).toEqual([]);
+    expect(await edit(rig, resumption).settle()).toEqual([NTO, ...OWN]);
+    expect(await reporting(edit(rig, interruption).add(tuned('other')), 'a=3')).toEqual([NTO]);
+  });
+
+  test('that wait for a paused profile show as a hold', async () => {
+    const rig = annotate(await signalled(), { [PAUSE]: 'true' });
+    expect(await rig.decide('performance-profile', 'profile/rt')).toMatchObject([
+      { reason: 'Paused', message: expect.stringContaining('not written') },
+      { reason: 'EditInterrupted', hold: {}, message: expect.stringContaining('50-nto-rt') },
+    ]);
+  });
+
   test('are not written ahead of the rest by an invalid rival', async () => {
     const rig = (await signalled()).add({ ...performanceProfile('rt'), metadata: { name: 'second' } });
     const plans = await rig.decide('performance-profile', 'profile/second');
@@ -140,12 +163,18 @@ describe('under a Tuned that selects by node label', () => {
     expect([stateOf(statusOf(rig)), messageOf(rig)]).toEqual(['Available', undefined]);
   });
 
-  test('a pool without kernel arguments gets the rest, with a warning', async () => {
-    const rig = await rolledOut(new Rig().add(patch));
-    expect(rig.find(MACHINE_CONFIG, '50-performance-rt')).toBeDefined();
-    expect(stateOf(statusOf(rig))).toBe('Available');
-    expect(messageOf(rig)).toMatch(/no kernel arguments.*Tuned patch/);
-  });
+  test.each(['a=1', ''])(
+    'a new profile is held while the nodes report "%s", and lands whole afterwards',
+    async (line) => {
+      const rig = new Rig().add(patch).addPool('rt', 2).add(performanceProfile('rt'));
+      expect((await reporting(rig, line)).filter((text) => text.includes('Config'))).toEqual([]);
+      expect(stateOf(statusOf(rig))).toBe('Progressing/SelectedByLabel');
+      expect(messageOf(rig)).toMatch(/50-nto-rt.*Tuned patch/);
+      expect((await reporting(rig.delete(TUNED, 'patch'), 'a=1')).slice(0, 3)).toEqual(
+        [NTO, ...OWN].map((text) => text.replace('patch', 'create')),
+      );
+    },
+  );
 });
 
 describe('an edit that TuneD cannot load', () => {

@@ -1,13 +1,15 @@
 // Whether a profile's pool is ready for the writes that reboot it, and which kernel arguments must be written with them.
 import { sameJson } from '../../../shared/data/merge-patch.js';
 import type { MachineConfig } from '../../../shared/kube/pools.js';
-import type { World, Write } from '../../../shared/sdk/contract.js';
+import type { Wake, World, Write } from '../../../shared/sdk/contract.js';
 import { removal, type Slot } from '../create-or-patch.js';
-import { profilesOf, type Platform } from '../platform/platform.js';
+import { managementState, profilesOf, type Platform, type TuningState } from '../platform/platform.js';
 import { check, membersAmong, readReports, type Wait } from '../protocol/agreement.js';
 import { argumentsIn, kernelArgumentWrites, splitKernelArguments } from '../protocol/kernel-arguments.js';
 import { orphans } from '../protocol/pruning.js';
 import { readSignal, signalFor } from '../protocol/signal.js';
+import { poolKey } from '../protocol/wiring.js';
+import { unreleasedPools } from '../tuneds/kinds.js';
 import type { Assessment, Facts } from './assess.js';
 
 export interface Gate {
@@ -19,14 +21,13 @@ export interface Gate {
   wait?: Wait;
   /** The writes to the pool's `50-nto-*`. Empty until the pool is ready. */
   kernelWrites: Write[];
-  byLabel?: ByLabel;
-}
-
-/** Set if every node gets its TuneD profile from a rule that matches labels. Such a rule gives no kernel arguments. */
-export interface ByLabel {
-  tuned: string;
-  /** Whether `50-nto-*` is absent, equals the command line that the nodes report, or differs from it. */
-  kernelArguments: 'none' | 'same' | 'different';
+  /** The kernel arguments carry an edit that a paused or invalid profile has not finished, so they must wait too. */
+  interrupted?: boolean;
+  /**
+   * The Tuned that keeps the profile's kernel arguments from the pool. It wins every node by a rule that matches
+   * labels, and such a rule gives none.
+   */
+  byLabel?: string;
 }
 
 /** Undefined if the profile may write nothing that reboots, ready or not: for example, until its Tuned is in place. */
@@ -42,6 +43,24 @@ export async function readGate(
   const pool = work ? work.pool.metadata.name : poolToServe(facts);
   if (pool === undefined) return undefined;
 
+  const { gate, slot, agreed } = await readPool(platform, world, tuning, pool);
+  if (!work) return { ...gate, interrupted: tuning.holders(pool).length > 0 };
+
+  gate.byLabel = agreed ? undefined : selectionByLabel(facts, pool, slot);
+  if (work.heldWrites.length === 0) return gate;
+  if (gate.signal !== 'ready') {
+    return { ...gate, wait: check(tuning, pool, await readReports(world, namespace, tuning, pool)).wait };
+  }
+
+  // If the profile has moved, its former pools get their kernel arguments in the same plan, and so reboot only once.
+  const left = unreleasedPools(facts.outputs.tuned.stored?.target).filter((each) => each !== pool);
+  const departures = await Promise.all(left.map((each) => readDeparture(platform, world, tuning, each)));
+  const pruned = await leftBehind(platform, world, facts, pool);
+  const kernelWrites = [...[gate, ...departures].flatMap((each) => each?.kernelWrites ?? []), ...pruned];
+  return departures.find((each) => each && each.signal !== 'ready') ?? { ...gate, kernelWrites };
+}
+
+async function readPool(platform: Platform, world: World, tuning: TuningState, pool: string) {
   // Read the object before the signal. If another replica then writes for a newer signal, our write meets a conflict.
   const slot = await platform.kernelArguments(world, pool);
   const state = await readSignal(world, pool);
@@ -52,13 +71,39 @@ export async function readGate(
   const kernelWrites = isWanted ? kernelArgumentWrites(slot, pool, fingerprint, agreed) : [];
   const known = state?.value?.fingerprint === fingerprint ? 'waiting' : 'stale';
   const gate: Gate = { pool, signal: ready ? 'ready' : state ? known : 'unknown', waitingSince, kernelWrites };
-  if (!work) return gate;
-
-  gate.byLabel = agreed ? undefined : selectionByLabel(facts, pool, slot);
-  if (work.heldWrites.length === 0) return gate;
-  if (ready) return { ...gate, kernelWrites: [...kernelWrites, ...(await leftBehind(platform, world, facts, pool))] };
-  return { ...gate, wait: check(tuning, pool, await readReports(world, namespace, tuning, pool)).wait };
+  return { gate, slot, agreed };
 }
+
+/**
+ * For a pool that a profile leaves, by a move or a deletion. If another Tuned still gives the pool kernel arguments,
+ * its nodes must first report what is left of them. Undefined if no new arguments are to come.
+ */
+export async function readDeparture(
+  platform: Platform,
+  world: World,
+  tuning: TuningState,
+  pool: string,
+): Promise<Gate | undefined> {
+  if (managementState(tuning) !== 'Managed' || !tuning.isTuned(pool)) return undefined;
+  const { gate, slot } = await readPool(platform, world, tuning, pool);
+  if (!slot.stored || !tuning.isNamed(pool, slot.stored.target.metadata.labels)) return undefined;
+  if (gate.signal === 'ready') return gate;
+  const { wait } = check(tuning, pool, await readReports(world, platform.namespace, tuning, pool));
+  return wait?.reason === 'EmptyPool' || wait?.reason === 'AmbiguousPool' ? undefined : { ...gate, wait };
+}
+
+/** Why a pool that is not ready waits. */
+export function waitOf({ wait, signal, pool }: Gate): Wait {
+  const rest =
+    signal === 'unknown'
+      ? 'Whether it is ready cannot be told without Redis'
+      : 'Waiting for their command line to settle';
+  return wait ?? { reason: 'WaitingForBootcmdline', message: `All nodes of pool ${pool} have reported. ${rest}.` };
+}
+
+/** Has `bootcmdline` look at a pool that it has not yet seen with the present Tuneds. */
+export const wakesFor = (gate: Gate | undefined): Wake[] =>
+  gate?.signal === 'stale' ? [{ fn: 'bootcmdline', key: poolKey(gate.pool) }] : [];
 
 /**
  * The pool whose kernel arguments a paused or invalid profile writes. If a pool has several profiles, only the oldest
@@ -69,18 +114,18 @@ function poolToServe({ stored, others, tuning }: Facts): string | undefined {
   return pool !== undefined && profilesOf(pool, tuning, [stored, ...others])[0] === stored ? pool : undefined;
 }
 
-function selectionByLabel({ tuning, nodes }: Facts, pool: string, slot: Slot<MachineConfig>): ByLabel | undefined {
+/** A rule that matches labels does no harm while `50-nto-*` has the very arguments that the nodes report. */
+function selectionByLabel({ tuning, nodes }: Facts, pool: string, slot: Slot<MachineConfig>): string | undefined {
   const members = membersAmong(nodes, tuning, pool);
-  const tuned = members[0]?.selection?.rule.tuned.metadata.name;
-  if (tuned === undefined || members.some(({ selection }) => selection?.by === 'pool')) return undefined;
-  if (!slot.stored) return { tuned, kernelArguments: 'none' };
+  if (members.some(({ selection }) => selection?.by === 'pool')) return undefined;
+  const present = argumentsIn(slot);
   const differs = members.some(
-    ({ cmdline }) => cmdline !== undefined && !sameJson(splitKernelArguments(cmdline), argumentsIn(slot)),
+    ({ cmdline }) => cmdline !== undefined && !sameJson(splitKernelArguments(cmdline), present),
   );
-  return { tuned, kernelArguments: differs ? 'different' : 'same' };
+  return differs || present.length === 0 ? members[0]?.selection?.rule.tuned.metadata.name : undefined;
 }
 
-/** If the profile has moved, deletes its former pool's `50-nto-*` in the same plan, so that pool reboots only once. */
+/** Deletes the `50-nto-*` of the profile's former pools, if no other Tuned gives them kernel arguments. */
 async function leftBehind(platform: Platform, world: World, facts: Facts, pool: string): Promise<Write[]> {
   const { name } = facts.stored.subject.target.metadata;
   const former = (await platform.generated(world)).filter(

@@ -12,7 +12,8 @@ import type { Pool } from '../../../shared/kube/pools.js';
 import type { Write } from '../../../shared/sdk/contract.js';
 import { hasFailed, type Profile } from '../tuneds/kinds.js';
 import type { Facts } from './assess.js';
-import type { KubeletConfig } from '../tuneds/profile-objects.js';
+import { KUBELET_ANNOTATION } from './render/kubelet-annotation.js';
+import type { Outputs } from '../platform/outputs.js';
 import type { ProfileStatus } from '../tuneds/profile-objects.js';
 
 const QUOTED_AT_MOST = 10;
@@ -25,13 +26,13 @@ export interface State {
 }
 
 export interface Trouble {
-  reason: 'KubeletConfigFailure' | 'MCPDegraded' | 'TunedProfileDegraded';
+  reason: 'KubeletConfigFailure' | 'KubeletConfigOverridden' | 'MCPDegraded' | 'TunedProfileDegraded';
   state: State;
 }
 
 /** No write unless something other than a time would change. */
 export function statusWrites(
-  { stored, outputs, namespace }: Facts,
+  { stored, outputs, namespace }: Pick<Facts, 'stored' | 'outputs' | 'namespace'>,
   { type, reason, message }: State,
   now: number,
 ): Write[] {
@@ -64,14 +65,19 @@ const degraded = (reason: string, message?: string): State => ({ type: 'Degraded
 
 /** What others report of a profile that has been written. `profiles` are those of the nodes that it selects. */
 export function troubleWith(
-  kubeletConfig: KubeletConfig | undefined,
+  { kubeletConfig, rivalKubeletConfig: rival }: Outputs,
   pool: Pool,
   profiles: Profile[],
 ): Trouble | undefined {
   const time = ({ lastTransitionTime }: Condition) => timeOf(lastTransitionTime) ?? 0;
-  const latest = kubeletConfig?.status?.conditions?.toSorted((a, b) => time(a) - time(b)).at(-1);
+  const latest = kubeletConfig.content?.status?.conditions?.toSorted((a, b) => time(a) - time(b)).at(-1);
   if (latest?.type === 'Failure') {
     return { reason: 'KubeletConfigFailure', state: degraded('KubeletConfig failure', latest.message) };
+  }
+  if (rival) {
+    const effect = `KubeletConfig ${rival.name} is later than the profile's and takes its place, so none of the profile's kubelet settings apply`;
+    const message = `${effect}. Move its settings to the annotation ${KUBELET_ANNOTATION}, and delete it.`;
+    return { reason: 'KubeletConfigOverridden', state: degraded('KubeletConfigOverridden', message) };
   }
 
   const poolFaults = ['NodeDegraded', 'RenderDegraded']

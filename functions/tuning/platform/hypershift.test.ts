@@ -1,11 +1,12 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { linuxNode, performanceProfile, stateOf } from '../../../test/actors/tuning-objects.js';
+import { cpuSplit, linuxNode, performanceProfile, stateOf } from '../../../test/actors/tuning-objects.js';
 import { OWN_NAMESPACE, Rig, SETTLE_MS, tuned } from '../rig.fixtures.js';
 import { ASKED_FOR, RENDERED } from '../performance-profile/render/rendering.js';
 import { configMapSlot, MANAGEMENT_CONFIG_MAP, LABEL } from './config-maps.js';
 import { PROFILE, TUNED } from '../tuneds/kinds.js';
+import { RUNTIME_CLASS } from '../tuneds/profile-objects.js';
 
 const COPY = 'mine-e40c292c';
 
@@ -98,6 +99,106 @@ test('a renamed profile keeps its kernel arguments meanwhile, and leaves no Runt
   writes.push(...(await rig.settle()));
   expect(writes).toContain('delete RuntimeClass performance-p');
   expect(writes).not.toContain('delete ConfigMap nto-mc-a');
+});
+
+const stateIn = (rig: Rig, input: string) => parse(rig.find(MANAGEMENT_CONFIG_MAP, `status-${input}`).data.status);
+const input = (name: string, profile: object) =>
+  configMap(name, LABEL.performanceProfile, { tuning: stringify(profile) });
+const rolling = (writes: string[]) =>
+  writes.filter((text) => /ConfigMap (nto-mc|machineconfig|kubeletconfig)-/.test(text));
+
+test("a profile is held while the NodePool has a KubeletConfig of the user's own", async () => {
+  const rig = hosted().add(configMap('more-pods', LABEL.kubeletConfig, {}), input('in', performanceProfile('p')));
+  expect(await rig.settle()).toEqual(['create Tuned default', 'patch ConfigMap in']);
+  expect(stateOf(stateIn(rig, 'in'))).toBe('Degraded/KubeletConfigConflict');
+  expect(stateIn(rig, 'in').conditions[3].message).toContain('more-pods');
+
+  await rig.patch(MANAGEMENT_CONFIG_MAP, 'more-pods', { metadata: { labels: { [LABEL.nodePool]: 'b' } } }).settle();
+  expect(rolling(await rig.report('a=1', 'n').settle())).toHaveLength(3);
+});
+
+test('an edit that becomes unreadable while its NodePool waits rolls nothing until it is mended', async () => {
+  const edited = stringify(performanceProfile('p', cpuSplit(4)));
+  const rig = retype(await withProfile(), 'in', edited);
+  await rig.settle();
+  expect(rolling(await retype(rig, 'in', '{').report('a=2', 'n').settle())).toEqual([]);
+  expect(rolling(await retype(rig, 'in', edited).settle())).toHaveLength(3);
+});
+
+test.each([
+  [15, 'Available'],
+  [16, 'Degraded/ValidationFailed'],
+])('SMT may be off unseen, so reserving CPU %i of 8 leaves it %s', async (cpu, state) => {
+  const profile = performanceProfile('p', { cpu: { reserved: `${cpu}`, isolated: '2-7' } });
+  const rig = retype(await withProfile(), 'in', stringify(profile));
+  await rig.settle();
+  expect(stateOf(stateIn(rig, 'in'))).toBe(state);
+});
+
+describe("a profile's ConfigMap that is replaced by one of another name", () => {
+  const SWAP = [
+    'create ConfigMap kubeletconfig-new',
+    'patch ConfigMap nto-mc-a',
+    'create ConfigMap machineconfig-new',
+    'delete ConfigMap machineconfig-in',
+    'delete ConfigMap kubeletconfig-in',
+  ];
+  const outputs = async (rig: Rig) =>
+    Object.fromEntries(
+      (await rig.list(MANAGEMENT_CONFIG_MAP)).map(({ metadata, data }) => [metadata.name, data?.config]),
+    );
+
+  /** As HyperShift does it: the old one is deleted first. */
+  async function replace(rig: Rig, old: string, next: object): Promise<string[]> {
+    expect(await rig.delete(MANAGEMENT_CONFIG_MAP, old).settle()).toEqual([]);
+    return (await rig.add(next).settle()).filter((text) => !text.startsWith('patch'));
+  }
+
+  test.each(['p', 'q'])('keeps its outputs until those of profile %s are ready', async (name) => {
+    const rig = await withProfile();
+    const before = await outputs(rig);
+    await replace(rig, 'in', input('new', performanceProfile(name, cpuSplit(4))));
+    rig.now += 10 * SETTLE_MS;
+    await rig.settle();
+    expect(await outputs(rig)).toMatchObject(Object.fromEntries(Object.entries(before).filter(([, text]) => text)));
+    const { uid } = rig.find(MANAGEMENT_CONFIG_MAP, 'new').metadata;
+    expect(rig.find(MANAGEMENT_CONFIG_MAP, 'machineconfig-in').metadata.ownerReferences).toMatchObject([{ uid }]);
+
+    const writes = await rig.report('a=2', 'n').settle();
+    rig.now += SETTLE_MS;
+    expect(rolling([...writes, ...(await rig.settle())])).toEqual(SWAP);
+    expect(Object.keys(await outputs(rig)).filter((each) => !each.endsWith('new'))).toEqual(['nto-mc-a']);
+    expect(stateOf(stateIn(rig, 'new'))).toBe('Available');
+    expect((await rig.list(RUNTIME_CLASS)).map(({ metadata }) => metadata.name)).toEqual([`performance-${name}`]);
+  });
+
+  test('with the same profile gives the same text, which HyperShift hashes', async () => {
+    const rig = await withProfile();
+    const texts = async () =>
+      Object.values(await outputs(rig))
+        .filter(Boolean)
+        .sort();
+    const before = await texts();
+    expect(rolling(await replace(rig, 'in', input('new', performanceProfile('p'))))).toEqual(SWAP.toSpliced(1, 1));
+    expect(await texts()).toEqual(before);
+  });
+
+  test('with an invalid profile, and then by the first again, rolls nothing and never has two statuses', async () => {
+    const rig = await withProfile();
+    const before = await outputs(rig);
+    expect(rolling(await replace(rig, 'in', input('new', performanceProfile('p', { cpu: {} }))))).toEqual([]);
+    expect(Object.keys(await outputs(rig)).filter((name) => name.startsWith('status-'))).toEqual(['status-new']);
+    expect(rolling(await replace(rig, 'new', input('in', performanceProfile('p'))))).toEqual([]);
+    expect(await outputs(rig)).toEqual(before);
+  });
+
+  test('by none goes after ten seconds', async () => {
+    const rig = (await withProfile()).delete(MANAGEMENT_CONFIG_MAP, 'in');
+    expect(await rig.decide('performance-profile', 'profile/in')).toMatchObject([{ recheckAt: rig.now + 10_000 }]);
+    rig.now += 10_000;
+    await rig.settle();
+    expect(await outputs(rig)).toEqual({});
+  });
 });
 
 test('no status tells of a wait, but one tells of a failure', async () => {

@@ -20,8 +20,14 @@ export interface Outputs {
   ownsTuned: boolean;
   /** What is deleted with the profile, in order. The Tuned is first, or `bootcmdline` would restore what is pruned. */
   belongings: Subject[];
-  /** What an earlier name of the profile has left behind. */
+  /** What an earlier name of the profile, or a profile that it replaces, has left behind. It goes when the pool is ready. */
   leftovers: Subject[];
+  /** Whether `leftovers` has a KubeletConfig. HyperShift rolls nothing while a NodePool has two. */
+  replacesKubeletConfig?: boolean;
+  /** Someone else's KubeletConfig: one that takes the place of the profile's, or one that allows no second beside it. */
+  rivalKubeletConfig?: { name: string; effect: 'overrides' | 'excludes' };
+  /** HyperShift replaces a profile by deleting it and then creating the `heir`, so a deletion first waits for one. */
+  succession?: { heir?: Subject; waitMs: number };
 }
 
 export const storedIn = (...slots: Pick<Slot<unknown>, 'stored'>[]): Subject[] =>

@@ -1,10 +1,11 @@
 // The protocol is the same with MachineConfigPools and with HyperShift's NodePools. This is all that differs.
 import { timeOf, type Condition } from '../../../shared/kube/conditions.js';
 import type { Node } from '../../../shared/kube/kinds.js';
-import { byName, type Kind, type KubeObject, type Labels } from '../../../shared/kube/objects.js';
+import { byName, controllerOf, type Kind, type KubeObject, type Labels } from '../../../shared/kube/objects.js';
 import type { MachineConfig, Pool } from '../../../shared/kube/pools.js';
 import type { Access, Declaration, Subject, Watch, World } from '../../../shared/sdk/contract.js';
-import { DEFAULT_TUNED, type Tuned } from '../tuneds/kinds.js';
+import { DEFAULT_TUNED, unreleasedPools, type Tuned } from '../tuneds/kinds.js';
+import { FINALIZER } from '../tuneds/profile-objects.js';
 import type { Rule, Scope } from '../tuneds/scope.js';
 import type { Slot } from '../create-or-patch.js';
 import type { Outputs } from './outputs.js';
@@ -52,6 +53,8 @@ export interface Platform {
   kernelArguments(world: World, pool: string): Promise<Slot<MachineConfig>>;
   /** All kernel arguments that are ours to prune. */
   generated(world: World): Promise<Generated[]>;
+  /** The MachineConfigs that a pool has, and those that its nodes still run; undefined if they cannot be read. */
+  bootConfigs(world: World, pool: Pool, nodes: Node[]): Promise<unknown[] | undefined>;
 
   performanceProfiles(world: World): Promise<StoredProfile[]>;
   /** The kinds that PerformanceProfiles need, and that a run of `key` should check after finding these profiles. */
@@ -85,6 +88,8 @@ export interface TuningState {
   isTuned(pool: string): boolean;
   /** Whether a rule names the pool's `50-nto-*` that has these labels, which keeps it from being pruned. */
   isNamed(pool: string, labels: Labels | undefined): boolean;
+  /** The names of the stored profiles that have an unreleased edit for the pool. Only they may write its `50-nto-*`. */
+  holders(pool: string): string[];
   /** The labels that a rule gives `50-nto-*`, and the pools that would then boot with it. */
   reach(rule: Rule, pool: string): { labels?: Labels; pools: string[] };
   /** The pools that a PerformanceProfile is for: one, if all is well. */
@@ -133,13 +138,23 @@ export const NTO_PREFIX = '50-nto-';
 export function profilesOf(pool: string, tuning: TuningState, profiles: StoredProfile[]): StoredProfile[] {
   const created = ({ subject }: StoredProfile) => timeOf(subject.target.metadata.creationTimestamp) ?? Number.MAX_VALUE;
   return profiles
-    .filter(({ subject }) => !subject.target.metadata.deletionTimestamp)
+    .filter(({ subject }) => !isFinalized(subject.target))
     .filter((profile) => {
       const [only, another] = tuning.poolsFor(profile);
       return only?.metadata.name === pool && !another;
     })
     .sort((a, b) => created(a) - created(b) || byName(a.subject.target, b.subject.target));
 }
+
+/** Whether a profile is being deleted, and Sluice has nothing more to do for it. */
+const isFinalized = ({ metadata: { deletionTimestamp, finalizers = [] } }: KubeObject): boolean =>
+  deletionTimestamp !== undefined && !Object.values(FINALIZER).some((ours) => finalizers.includes(ours));
+
+/** `TuningState.holders`, from the Tuneds or the ConfigMaps around them. */
+export const holdersAmong =
+  (tuneds: KubeObject[]) =>
+  (pool: string): string[] =>
+    tuneds.filter((tuned) => unreleasedPools(tuned).includes(pool)).flatMap((tuned) => controllerOf(tuned)?.name ?? []);
 
 export const defaultTuned = ({ tuneds }: TuningState): Tuned | undefined =>
   tuneds.find(({ metadata }) => metadata.name === DEFAULT_TUNED);

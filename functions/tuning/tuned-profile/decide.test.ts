@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NODE } from '../../../shared/kube/kinds.js';
+import { NODE, POD } from '../../../shared/kube/kinds.js';
 import { DEPS, PROFILE, TUNED } from '../tuneds/kinds.js';
 import { linuxNode, nodeRole, ROLE, tunablePool } from '../../../test/actors/tuning-objects.js';
 import { Rig, stepsOf, tuned } from '../rig.fixtures.js';
@@ -27,7 +27,7 @@ describe('selection', () => {
     ['a nested match that holds', { match: [{ label: 'disk', match: [{ label: 'zone' }] }] }, true],
     ['a nested match that does not', { match: [{ label: 'disk', match: [{ label: 'tape' }] }] }, false],
     ['a nested match that is malformed', { match: [{ label: 'disk', match: [{ label: 7, match: 'x' }] }] }, false],
-    ['a pod', { match: [{ label: 'disk', type: 'pod' }] }, false],
+    ['a pod label that only the node has', { match: [{ label: 'disk', type: 'pod' }] }, false],
     ["the primary pool's labels", byPool('rt'), true],
     ["another pool's labels", byPool('other'), false],
     ['a failed match, then the pool', { match: [{ label: 'tape' }], ...byPool('rt') }, true],
@@ -36,6 +36,48 @@ describe('selection', () => {
     const pools = ['rt', 'worker', 'other'].map(tunablePool);
     const rig = await rigWith(...pools, linuxNode('n', labels), tuned('mine', rule));
     expect(rig.find(PROFILE, 'n').spec.config.tunedProfile).toBe(wins ? 'mine' : 'openshift-node');
+  });
+
+  const pod = (name: string, nodeName: string | undefined, podLabels: object) => ({
+    kind: 'Pod',
+    metadata: { name, namespace: 'shop', labels: podLabels },
+    spec: { nodeName },
+  });
+  const onPod = (label: string, more = {}) => ({ label, type: 'pod', ...more });
+
+  test.each<[string, object[], boolean]>([
+    ['its label', [onPod('app')], true],
+    ['the value on any one pod', [onPod('app', { value: 'db' })], true],
+    ['a value that only a pod elsewhere has', [onPod('app', { value: 'web' })], false],
+    ['a pod that is not bound', [onPod('pending')], false],
+    ['labels of two different pods', [onPod('tier', { match: [onPod('app', { value: 'db' })] })], true],
+    ['a node label under it', [onPod('app', { match: [{ label: 'disk' }] })], true],
+    ['a node label above it', [{ label: 'disk', match: [onPod('app')] }], true],
+    ['a node label that only the pod has', [onPod('app', { match: [{ label: 'tier' }] })], false],
+    ['a key that no selector allows', [onPod('a b,')], false],
+  ])('a rule for pods, with %s', async (_name, match, wins) => {
+    const pods = [
+      pod('a', 'n', { app: 'search', tier: '' }),
+      pod('b', 'n', { app: 'db' }),
+      pod('c', 'm', { app: 'web' }),
+      pod('d', undefined, { pending: '' }),
+    ];
+    const rig = await rigWith(...pods, linuxNode('n', labels), tuned('mine', { match }));
+    expect(rig.find(PROFILE, 'n').spec.config.tunedProfile).toBe(wins ? 'mine' : 'openshift-node');
+  });
+
+  test('pods are read and polled only while a rule asks for them, and a failed read changes no Profile', async () => {
+    const rig = await rigWith(pod('a', 'n', { app: '' }), linuxNode('n'));
+    const nextLook = async () => (await rig.decide('tuned-profile', '*'))[0].recheckAt;
+    const selected = () => rig.find(PROFILE, 'n').spec.config.tunedProfile;
+    expect([await nextLook(), rig.listed.includes('Pod')]).toEqual([undefined, false]);
+
+    await rig.add(tuned('mine', { match: [onPod('app')] })).settle();
+    expect([await nextLook(), selected()]).toEqual([rig.now + 15_000, 'mine']);
+    await expect(rig.failReads(POD, new Error('forbidden')).settle()).rejects.toThrow('forbidden');
+    expect(selected()).toBe('mine');
+    await rig.failReads(POD, undefined).delete(POD, 'a').settle();
+    expect(selected()).toBe('openshift-node');
   });
 
   test('equal priorities go by Tuned name, then position', async () => {
@@ -106,9 +148,9 @@ test('each Tuned says whether it is valid', async () => {
   const pods = tuned('pods', { match: [{ label: 'a', match: [{ label: 'b', type: 'pod' }] }] });
   const rig = await rigWith(pods, duplicate, tuned('fine'), { ...tuned('copy'), spec: tuned('fine').spec });
   const valid = (name: string) => rig.find(TUNED, name).status.conditions[0];
-  expect(['fine', 'copy'].map(valid)).toMatchObject(Array(2).fill({ status: 'True', reason: 'AsExpected' }));
-  expect(['pods', 'twin', 'default'].map(valid)).toMatchObject(
-    [/pod/, /openshift/, /openshift/].map((cause) => ({
+  expect(['fine', 'copy', 'pods'].map(valid)).toMatchObject(Array(3).fill({ status: 'True', reason: 'AsExpected' }));
+  expect(['twin', 'default'].map(valid)).toMatchObject(
+    [/openshift/, /openshift/].map((cause) => ({
       status: 'False',
       reason: 'InvalidConfiguration',
       message: expect.stringMatching(cause),

@@ -4,10 +4,13 @@ import type { Kind } from '../../../shared/kube/objects.js';
 import { ALL, type Plan } from '../../../shared/sdk/contract.js';
 import { defaultTuned, managementState, type TuningState, type Mirror } from '../platform/platform.js';
 import { DEFERRED, DEPS, isLinux, PROFILE, TUNED, type Profile, type Tuned } from '../tuneds/kinds.js';
-import { matchesPods } from '../tuneds/scope.js';
+import { podLabelKeys } from '../tuneds/scope.js';
 import { controlledBy, objectSlot, removal } from '../create-or-patch.js';
 import { followUp, nextPoll, nodeKey, notInstalled } from '../protocol/wiring.js';
 import { newDefaultTuned } from './default-tuned.js';
+
+/** Pods are not watched, or each pod of the cluster would wake Sluice. While a rule matches pods, they are polled. */
+const POD_POLL_MS = 15_000;
 
 export interface Observed {
   key: string;
@@ -39,7 +42,8 @@ export type Reason =
 export function decide(observed: Observed, now: number): Plan<Reason>[] {
   const { key, namespace, missing, tuning, nodes, profiles } = observed;
   if (missing) return [notInstalled(key, missing)];
-  const recheckAt = key === ALL ? nextPoll(observed, now) : undefined;
+  const pollMs = podLabelKeys(tuning.tuneds).length > 0 ? POD_POLL_MS : observed.pollMs;
+  const recheckAt = key === ALL ? nextPoll({ pollMs }, now) : undefined;
 
   const owner = defaultTuned(tuning);
   if (!owner) {
@@ -116,15 +120,14 @@ const duplicated = (names: string[]): string =>
 function validityPlan(tuning: TuningState, tuned: Tuned, now: number): Plan<Reason> {
   const { duplicates } = tuning.scope(tuning.poolOfTuned(tuned));
   const own = duplicates.filter((name) => tuned.spec?.profile?.some((profile) => profile.name === name));
-  const faults = [
-    ...(own.length > 0 ? [`No Profile is written: ${duplicated(own)}.`] : []),
-    ...(tuned.spec?.recommend?.some(({ match }) => matchesPods(match))
-      ? ['A match of type pod never holds: use node labels.']
-      : []),
-  ];
-  const warn = faults.length > 0;
+  const warn = own.length > 0;
   const wanted: Condition = warn
-    ? { type: 'Valid', status: 'False', reason: 'InvalidConfiguration', message: faults.join(' ') }
+    ? {
+        type: 'Valid',
+        status: 'False',
+        reason: 'InvalidConfiguration',
+        message: `No Profile is written: ${duplicated(own)}.`,
+      }
     : { type: 'Valid', status: 'True', reason: 'AsExpected' };
 
   const current = findCondition(tuned, 'Valid');

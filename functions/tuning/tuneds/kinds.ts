@@ -16,6 +16,15 @@ export const DEFERRED = 'tuned.openshift.io/deferred';
 /** Marks the kernel arguments that the stock operator or Sluice wrote. Nothing without it is pruned. */
 export const GENERATED = 'tuned.openshift.io/generated-by-controller-version';
 
+/**
+ * On a PerformanceProfile's Tuned, from an edit until the rest of that edit is written: the pools that it will reboot.
+ * Their kernel arguments wait for the profile, even if that is meanwhile paused, made invalid, moved or deleted.
+ */
+export const UNRELEASED = 'kube-sluice.dev/unreleased';
+
+export const unreleasedPools = (tuned: KubeObject | undefined): string[] =>
+  tuned?.metadata.annotations?.[UNRELEASED]?.split(',') ?? [];
+
 /** Below the first level the API server checks nothing, so a nested item may be any object. */
 export interface Match {
   label?: unknown;

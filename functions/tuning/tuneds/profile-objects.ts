@@ -2,8 +2,10 @@
 import type { Condition } from '../../../shared/kube/conditions.js';
 import type { Kind, KubeObject } from '../../../shared/kube/objects.js';
 import { MACHINE_CONFIG_API } from '../../../shared/kube/pools.js';
+import type { LabelSelector } from '../../../shared/kube/selectors.js';
 
 export interface KubeletConfig extends KubeObject {
+  spec?: { machineConfigPoolSelector?: LabelSelector; kubeletConfig?: Record<string, unknown> };
   status?: { conditions?: Condition[] };
 }
 
@@ -23,6 +25,12 @@ export const RUNTIME_CLASS: Kind<RuntimeClass> = {
   kind: 'RuntimeClass',
   plural: 'runtimeclasses',
   namespaced: false,
+};
+
+/** On a PerformanceProfile, or on the ConfigMap around it. The stock operator uses the same names. */
+export const FINALIZER = {
+  openshift: 'foreground-deletion',
+  hypershift: 'hypershift.openshift.io/foreground-deletion',
 };
 
 export interface ObjectNames {

@@ -1,5 +1,6 @@
 // What a set of Tuneds adds up to: a fingerprint, rules in order, and TuneD profiles.
 import { createHash } from 'node:crypto';
+import { isLabelKey } from '../../../shared/kube/names.js';
 import { byName, compareText, type Labels } from '../../../shared/kube/objects.js';
 import type { Match, Recommend, Tuned, TunedProfile } from './kinds.js';
 
@@ -70,17 +71,24 @@ function parseFingerprint(text: string) {
 
 const isItem = (item: unknown): item is Match => typeof item === 'object' && item !== null;
 
-/** Whether any item holds for a node's labels. An absent or empty list always does. */
-export function holds(match: unknown, labels: Labels = {}): boolean {
+/** Whether any item holds for a node, given its labels and those of each pod on it. An absent or empty list always does. */
+export function holds(match: unknown, node: Labels = {}, pods: Labels[] = []): boolean {
   if (!Array.isArray(match)) return match === undefined || match === null;
   const itemHolds = ({ type, label, value, match: nested }: Match) =>
-    type !== 'pod' &&
     typeof label === 'string' &&
-    Object.hasOwn(labels, label) &&
-    (value ?? labels[label]) === labels[label] &&
-    holds(nested, labels);
+    (type === 'pod' ? pods : [node]).some(
+      (labels) => Object.hasOwn(labels, label) && (value ?? labels[label]) === labels[label],
+    ) &&
+    holds(nested, node, pods);
   return match.length === 0 || match.filter(isItem).some(itemHolds);
 }
 
-export const matchesPods = (match: unknown): boolean =>
-  Array.isArray(match) && match.filter(isItem).some((item) => item.type === 'pod' || matchesPods(item.match));
+/** The keys of the pod labels that the Tuneds' rules ask for. */
+export function podLabelKeys(tuneds: Tuned[]): string[] {
+  const keysIn = (match: unknown): string[] =>
+    (Array.isArray(match) ? match.filter(isItem) : []).flatMap(({ type, label, match: nested }) => [
+      ...(type === 'pod' && typeof label === 'string' && isLabelKey(label) ? [label] : []),
+      ...keysIn(nested),
+    ]);
+  return [...new Set(tuneds.flatMap(({ spec }) => spec?.recommend ?? []).flatMap(({ match }) => keysIn(match)))];
+}

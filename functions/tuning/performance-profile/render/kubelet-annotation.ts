@@ -7,7 +7,13 @@ import { kubeletFaults } from './kubelet-fields.js';
 
 export const KUBELET_ANNOTATION = 'kubeletconfig.experimental';
 
-type TextMap = 'evictionHard' | 'kubeReserved' | 'systemReserved' | 'cpuManagerPolicyOptions';
+type TextMap =
+  | 'evictionHard'
+  | 'evictionSoft'
+  | 'evictionSoftGracePeriod'
+  | 'kubeReserved'
+  | 'systemReserved'
+  | 'cpuManagerPolicyOptions';
 
 /** Typed where we read it. */
 export type KubeletSettings = Record<string, unknown> &

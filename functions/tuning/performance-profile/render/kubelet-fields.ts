@@ -1,50 +1,16 @@
 // What the machine-config operator accepts in a KubeletConfig. While it refuses one, it renders nothing for the pool,
 // whoever asks. Fields that are not listed here pass, as it ignores what it does not know.
-import { isRecord } from '../../../../shared/data/json.js';
+import { all, between, fields, is, listOf, mapOf, matching, type Check } from './checks.js';
 
-/** The faults of the value at `path`. */
-type Check = (value: unknown, path: string) => string[];
-
-const is =
-  (what: string, holds: (value: unknown) => boolean): Check =>
-  (value, path) =>
-    holds(value) ? [] : [`${path} must be ${what}`];
-
-const matching = (pattern: RegExp) => (value: unknown) => typeof value === 'string' && pattern.test(value);
 const isNumber = (value: unknown) => typeof value === 'number';
 const isDuration = matching(/^[-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$/);
 const isQuantity = matching(/^[-+]?(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/);
-const between = (least: number, most: number) =>
-  is(`a whole number from ${least} to ${most}`, (n) => Number.isInteger(n) && Number(n) >= least && Number(n) <= most);
-
 const text = is('a string', (value) => typeof value === 'string');
 const flag = is('true or false', (value) => typeof value === 'boolean');
 const int32 = between(-(2 ** 31), 2 ** 31 - 1);
 const int64 = is('a whole number', Number.isInteger);
 const duration = is('a duration such as "30s"', isDuration);
 const quantity = is('a quantity such as "1100Mi"', (value) => isNumber(value) || isQuantity(value));
-
-const listOf =
-  (item: Check): Check =>
-  (value, path) =>
-    Array.isArray(value) ? value.flatMap((each, index) => item(each, `${path}[${index}]`)) : [`${path} must be a list`];
-
-const entries =
-  (checkOf: (key: string) => Check | undefined): Check =>
-  (value, path) =>
-    isRecord(value)
-      ? Object.entries(value).flatMap(([key, each]) => checkOf(key)?.(each, path ? `${path}.${key}` : key) ?? [])
-      : [`${path} must be an object`];
-
-const mapOf = (item: Check): Check => entries(() => item);
-
-/** Go matches the names of fields in any case. */
-function fields(checks: Record<string, Check>): Check {
-  const byName = new Map(Object.entries(checks).map(([name, check]) => [name.toLowerCase(), check]));
-  return entries((key) => byName.get(key.toLowerCase()));
-}
-
-const all = (check: Check, names: string) => Object.fromEntries(names.split(/\s+/).map((name) => [name, check]));
 
 const typeFaults = fields({
   ...all(

@@ -12,8 +12,10 @@ import {
   readYaml,
   statusName,
 } from '../config-maps.js';
+import { readMatcher, type Matcher } from '../matching.js';
 import {
   counts,
+  holdersAmong,
   type Platform,
   type PlatformDefinition,
   type TuningState,
@@ -30,8 +32,8 @@ import {
   TUNED,
   type Tuned,
 } from '../../tuneds/kinds.js';
-import { holds, scopeOf, type Rule, type Scope } from '../../tuneds/scope.js';
 import { NODE_TUNING_OPERATOR } from '../rival.js';
+import { scopeOf, type Rule, type Scope } from '../../tuneds/scope.js';
 import { mirrorOf, poolOfCopy } from './mirror.js';
 import { readOutputs } from './outputs.js';
 
@@ -73,8 +75,9 @@ function create(release: string, namespace: string, managementNamespace: string)
     async tuningState(world, without) {
       const tuneds = await world.list(TUNED, { namespace, fresh: true });
       const counted = tuneds.filter((tuned) => counts(tuned, without));
-      const mirror = mirrorOf(await labelled(world, LABEL.tuned), counted, namespace, without);
-      return { tuneds, ...tuningStateOf(release, counted, mirror) };
+      const [configMaps, matches] = await Promise.all([labelled(world, LABEL.tuned), readMatcher(world, counted)]);
+      const mirror = mirrorOf(configMaps, counted, namespace, without);
+      return { tuneds, holders: holdersAmong(configMaps), ...tuningStateOf(release, counted, mirror, matches) };
     },
 
     kindsForKernelArguments: [TUNED],
@@ -100,6 +103,9 @@ function create(release: string, namespace: string, managementNamespace: string)
         return { subject: { kind: MANAGEMENT_CONFIG_MAP, target }, pool, companions: owners.map(({ name }) => name) };
       });
     },
+
+    // The MachineConfigs that a NodePool refers to are in its own namespace, which Sluice may not read.
+    bootConfigs: () => Promise.resolve(undefined),
 
     async performanceProfiles(world) {
       const [inputs, statuses] = await Promise.all([
@@ -130,7 +136,12 @@ const poolOfProfile = ({ subject }: StoredProfile): string | undefined => nodePo
 
 const isForPool = ({ match, profile }: Rule): boolean => match === undefined && profile !== DEFAULT_PROFILE;
 
-function tuningStateOf(release: string, tuneds: Tuned[], mirror: Mirror): Omit<TuningState, 'tuneds'> {
+function tuningStateOf(
+  release: string,
+  tuneds: Tuned[],
+  mirror: Mirror,
+  matches: Matcher,
+): Omit<TuningState, 'tuneds' | 'holders'> {
   const scopes = new Map<string | undefined, Scope>();
   function scope(pool: string | undefined): Scope {
     const isIn = (tuned: Tuned) => tuned.metadata.name === DEFAULT_TUNED || (pool && poolOfCopy(tuned) === pool);
@@ -141,7 +152,7 @@ function tuningStateOf(release: string, tuneds: Tuned[], mirror: Mirror): Omit<T
   const poolOf = ({ metadata }: Node) => metadata.labels?.[LABEL.nodePool] || undefined;
 
   function select(node: Node): Selection | undefined {
-    const rule = scope(poolOf(node)).rules.find(({ match }) => holds(match, node.metadata.labels));
+    const rule = scope(poolOf(node)).rules.find((each) => matches(each, node));
     return rule && { rule, by: isForPool(rule) ? 'pool' : 'label' };
   }
 
@@ -167,8 +178,8 @@ function tuningStateOf(release: string, tuneds: Tuned[], mirror: Mirror): Omit<T
     },
     // A NodePool takes the ConfigMaps that name it, whatever the labels of the objects inside.
     labelMismatch: () => undefined,
-    // Each NodePool has Tuneds of its own.
-    shareScope: (a, b) => poolOfProfile(a) === poolOfProfile(b),
+    // Each NodePool has Tuneds of its own. A profile that is being deleted leaves them to the one that replaces it.
+    shareScope: (a, b) => poolOfProfile(a) === poolOfProfile(b) && !b.subject.target.metadata.deletionTimestamp,
   };
 }
 

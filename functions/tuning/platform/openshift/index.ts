@@ -1,21 +1,25 @@
 // A cluster that has its own machine-config operator.
 import { isRecord } from '../../../../shared/data/json.js';
-import { NODE, type Node } from '../../../../shared/kube/kinds.js';
+import { NODE, POD, type Node } from '../../../../shared/kube/kinds.js';
 import { isLabelKey, isLabelValue } from '../../../../shared/kube/names.js';
 import { byName, controllerOf, type Labels } from '../../../../shared/kube/objects.js';
 import { isEmptySelector, selectorFault, selectorText, type LabelSelector } from '../../../../shared/kube/selectors.js';
 import {
+  CURRENT_CONFIG,
   MACHINE_CONFIG,
   membership,
   POOL,
+  poolFinder,
   poolSelects,
   type MachineConfig,
   type Pool,
 } from '../../../../shared/kube/pools.js';
 import { ALL } from '../../../../shared/sdk/contract.js';
 import { objectSlot } from '../../create-or-patch.js';
+import { readMatcher, type Matcher } from '../matching.js';
 import {
   counts,
+  holdersAmong,
   NTO_PREFIX,
   READ,
   type Generated,
@@ -26,8 +30,8 @@ import {
   type TuningState,
 } from '../platform.js';
 import { DEFERRED, GENERATED, PERFORMANCE_PROFILE, PROFILE, TUNED, type Tuned } from '../../tuneds/kinds.js';
-import { holds, scopeOf, type Scope } from '../../tuneds/scope.js';
 import { NODE_TUNING_OPERATOR } from '../rival.js';
+import { scopeOf, type Scope } from '../../tuneds/scope.js';
 import { readOutputs } from './outputs.js';
 
 const MACHINE_CONFIG_METADATA = { ...MACHINE_CONFIG, metadataOnly: true };
@@ -49,6 +53,7 @@ export const openshift = (namespace: string): PlatformDefinition => ({
       { kind: PROFILE, verbs: READ, namespace },
       { kind: NODE, verbs: READ },
       { kind: POOL, verbs: ['list'] },
+      { kind: POD, verbs: ['list'] },
       ...objects.access,
     ],
   }),
@@ -65,7 +70,7 @@ const create = (release: string, namespace: string): Platform => ({
       world.list(POOL, { fresh: true }),
     ]);
     const counted = tuneds.filter((tuned) => counts(tuned, without));
-    return tuningStateOf(tuneds, scopeOf(release, counted), pools.toSorted(byName));
+    return tuningStateOf(tuneds, scopeOf(release, counted), pools.toSorted(byName), await readMatcher(world, counted));
   },
 
   kindsForKernelArguments: [TUNED, MACHINE_CONFIG],
@@ -80,6 +85,14 @@ const create = (release: string, namespace: string): Platform => ({
       configs.filter(isGenerated).map(({ metadata }) => world.get(MACHINE_CONFIG, metadata.name)),
     );
     return ours.flatMap((config) => (config && isGenerated(config) ? asGenerated(config, configs) : []));
+  },
+
+  async bootConfigs(world, pool, nodes) {
+    const selected = (await world.list(MACHINE_CONFIG_METADATA))
+      .filter(({ metadata }) => poolSelects(pool.spec?.machineConfigSelector, metadata.labels))
+      .map(({ metadata }) => metadata.name);
+    const running = nodes.flatMap(({ metadata }) => metadata.annotations?.[CURRENT_CONFIG] ?? []);
+    return Promise.all([...new Set([...selected, ...running])].map((name) => world.get(MACHINE_CONFIG, name)));
   },
 
   async performanceProfiles(world) {
@@ -106,19 +119,20 @@ function profileNodeQuery({ profile }: StoredProfile): string | undefined {
   return terms.join() || undefined;
 }
 
-function tuningStateOf(tuneds: Tuned[], scope: Scope, pools: Pool[]): TuningState {
+function tuningStateOf(tuneds: Tuned[], scope: Scope, pools: Pool[], matches: Matcher): TuningState {
   const poolsByName = new Map(pools.map((pool) => [pool.metadata.name, pool]));
-  const selecting = (labels: Labels | undefined) =>
-    pools.filter(({ spec }) => labels && poolSelects(spec?.machineConfigSelector, labels)).map(nameOf);
+  const byNode = poolFinder(pools, 'nodeSelector');
+  const byConfig = poolFinder(pools, 'machineConfigSelector');
+  const selecting = (labels: Labels | undefined) => (labels ? byConfig(labels).map(nameOf) : []);
   const reached = new Map(scope.rules.map((rule) => [rule, selecting(rule.machineConfigLabels)]));
   const tuned = new Set([...reached.values()].flat());
-  const poolsOf = (node: Node) => membership(node.metadata.labels, pools).pools.map(nameOf);
+  const poolsOf = ({ metadata: { labels } }: Node) => membership(labels, byNode(labels)).pools.map(nameOf);
 
   function select(node: Node): Selection | undefined {
     const own = poolsOf(node);
     for (const rule of scope.rules) {
       const byLabel = rule.match !== undefined || rule.machineConfigLabels === undefined;
-      if (byLabel && holds(rule.match, node.metadata.labels)) return { rule, by: 'label' };
+      if (byLabel && matches(rule, node)) return { rule, by: 'label' };
       if (reached.get(rule)?.some((pool) => own.includes(pool))) return { rule, by: 'pool' };
     }
     return undefined;
@@ -146,10 +160,11 @@ function tuningStateOf(tuneds: Tuned[], scope: Scope, pools: Pool[]): TuningStat
     nodeQuery: (pool) => queryFor(poolsByName.get(pool)?.spec?.nodeSelector),
     isTuned: (pool) => tuned.has(pool),
     isNamed,
+    holders: holdersAmong(scope.tuneds),
     reach: (rule) => ({ labels: rule.machineConfigLabels, pools: reached.get(rule) ?? [] }),
     poolsFor({ profile }) {
       const labels = (profile?.spec as { nodeSelector?: Labels } | undefined)?.nodeSelector;
-      return pools.filter(({ spec }) => labels && poolSelects(spec?.nodeSelector, labels));
+      return labels ? byNode(labels) : [];
     },
     labelMismatch,
     shareScope: () => true,
