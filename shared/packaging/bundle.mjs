@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { coldStartPlugins, seldomEntry } from './cold-start.mjs';
+import { coldStartPlugins, LATE, seldomEntry } from './cold-start.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -29,7 +29,9 @@ const EXPORTS = {
 const indexSource = await readFile(path.join(root, EXPORTS.index), 'utf8');
 const SMALL_FILES = {
   'server.cjs': "require('./functions.cjs').serve();",
-  'cli.cjs': "#!/usr/bin/env node\nrequire('./command.cjs').main();",
+  'cli.cjs': `#!/usr/bin/env node
+if (process.argv.slice(2).join() === 'gate') require('./webhook.cjs');
+else require('./command.cjs').main();`,
   'api.d.cts': await readFile(path.join(root, 'shared/sdk/api-report.d.ts'), 'utf8'),
   'index.d.cts': indexSource.replace(/from '.*'/g, "from './api.cjs'"),
   'testing.d.cts': "export { MemoryWorld } from './api.cjs';",
@@ -55,7 +57,7 @@ const common = {
 const results = await Promise.all([
   build({
     ...common,
-    entryPoints: EXPORTS,
+    entryPoints: { ...EXPORTS, webhook: 'functions/webhook.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     plugins: [rawText, ...coldStartPlugins],
@@ -63,16 +65,19 @@ const results = await Promise.all([
   build({ ...common, stdin: { contents: seldomEntry, resolveDir: root }, outfile: 'dist/seldom.cjs' }),
   build({
     ...common,
-    entryPoints: ['shared/registry/cloud/aws-sdk.ts'],
-    outfile: 'dist/aws.cjs',
-    // From the SDK's ES modules, what we do not use can be dropped.
+    entryPoints: LATE,
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    // From the AWS SDK's ES modules, what we do not use can be dropped.
     mainFields: ['module', 'main'],
     // The SDK is pinned, so its warning about later releases on Node 20 would only clutter the log.
     define: { 'process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED': '"true"' },
   }),
 ]);
 for (const [name, text] of Object.entries(SMALL_FILES)) {
-  await writeFile(path.join(root, 'dist', name), `${text.trimEnd()}\n`, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  await writeFile(path.join(root, 'dist', name), `${text.trimEnd()}\n`, {
+    mode: text.startsWith('#!') ? 0o755 : 0o644,
+  });
 }
 const outputs = results.flatMap(({ metafile }) => Object.values(metafile.outputs));
 await writeFile(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(outputs, root));

@@ -23,9 +23,16 @@ const SELDOM = {
   'jsonpath-plus': ['JSONPath'],
 };
 
-/** Left out, as they are a third of the bundle: we send no request by fetch, and read bodies only as raw bytes. */
+/** Left out, as they would be almost half of the bundle. */
 const NEVER = {
+  // We send no request by fetch.
   'node-fetch': ['Headers'],
+  // We log from the main thread.
+  'thread-stream': [],
+  // We serve no file, read no query, and take bodies as raw bytes.
+  send: [],
+  qs: ['parse'],
+  'json-bigint': [],
   'iconv-lite': ['decode', 'encodingExists', 'getDecoder'],
 };
 
@@ -47,15 +54,20 @@ const deferDependencies = {
   },
 };
 
-/** The AWS SDK is a third the size of the server, and only an ECR login needs it. */
-const deferAwsSdk = {
-  name: 'defer-aws-sdk',
+/** Modules that are imported late, each with the name of a bundle of its own: ECR's login, and making a certificate. */
+export const LATE = { aws: 'shared/registry/cloud/aws-sdk.ts', certificates: 'shared/webhook/issue.ts' };
+
+const splitLateModules = {
+  name: 'split-late-modules',
   setup(bundler) {
-    bundler.onResolve({ filter: /\/aws-sdk\.js$/ }, () => ({ path: './aws.cjs', external: true }));
+    for (const [bundle, source] of Object.entries(LATE)) {
+      const filter = new RegExp(`/${path.basename(source, '.ts')}\\.js$`);
+      bundler.onResolve({ filter }, () => ({ path: `./${bundle}.cjs`, external: true }));
+    }
   },
 };
 
-export const coldStartPlugins = [slimKubernetesClient, deferDependencies, deferAwsSdk];
+export const coldStartPlugins = [slimKubernetesClient, deferDependencies, splitLateModules];
 
 /** The source of dist/seldom.cjs. */
 export const seldomEntry = Object.keys(SELDOM)

@@ -1,11 +1,11 @@
 import type { Express } from 'express';
 import { createServer, IncomingMessage, ServerResponse, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { createApp } from './http/app.js';
 import type { FunctionDefinition } from '../sdk/contract.js';
 import { Engine } from './engine.js';
+import { keepHeapSmall } from './heap.js';
 import { createLog } from './log.js';
 import type { Joined } from './outside.js';
 import { serverSettings, type ServerSettings } from './server-settings.js';
@@ -40,10 +40,7 @@ export function runServer({ functions, mistakes }: Joined, env = process.env): v
     throw error;
   }
 
-  // Left alone, V8 grows both generations of its heap in the first burst, for 40 MB more and no more speed.
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=30');
-
+  keepHeapSmall();
   const { app, settings, log } = service;
   for (const mistake of mistakes) log.error({ mistake }, 'function left out');
   const server = serverFor(app);

@@ -6,6 +6,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../data/deadline.js';
 import { ClusterReader } from '../kube/client/reader.js';
+import { keepHeapSmall } from '../runtime/heap.js';
 import { createLog } from '../runtime/log.js';
 import type { FunctionDefinition } from '../sdk/contract.js';
 import { SettingError, Settings } from '../sdk/settings.js';
@@ -29,6 +30,7 @@ const DRAIN_MS = 2000;
 /** Resolves after SIGTERM or SIGINT. Throws a `SettingError` for a bad setting. */
 export async function serveGate(functions: FunctionDefinition[], env: Record<string, string | undefined>) {
   const { namespace, port, address, logLevel, external, client } = gateSettings(new Settings(env));
+  keepHeapSmall();
   const log = createLog(logLevel);
   const clusters = { managed: client, management: client };
   const admissions = admissionsOf(functions, namespace);
