@@ -13,11 +13,13 @@ import { addStatus } from '../shared/cli/status/command.js';
 import { fleetListing } from './cluster-sizing/cli/fleet.js';
 import { functions } from './list.js';
 import { addArch } from './pod-placement/cli/arch/command.js';
+import { configReview } from './pod-placement/cli/configs.js';
 import { checkArchitectures, doctor as placementFacts } from './pod-placement/cli/doctor.js';
 import { placementReview } from './pod-placement/cli/review.js';
 import { doctor as nodeGateFacts } from './static-pod-gate/cli/doctor.js';
 import { addPreview } from './tuning/cli/preview/command.js';
 import { addWait } from './tuning/cli/wait.js';
+import { checkKarpenter } from './update-taint/cli/doctor.js';
 
 export const product: Program = {
   version: manifest.version,
@@ -31,14 +33,14 @@ export const product: Program = {
     addPlan,
     addPreview,
     addWait,
-    doctorCommand({ architectures: checkArchitectures }),
+    doctorCommand({ architectures: checkArchitectures, karpenter: checkKarpenter }),
     addRelease,
     addSend,
     addServe,
     addGate,
     addManifests,
   ],
-  reviews: [placementReview],
+  reviews: [placementReview, configReview],
   listings: [fleetListing],
   facts: {
     'pod-placement': placementFacts,

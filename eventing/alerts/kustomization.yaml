@@ -2,4 +2,4 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: sluice-system
-resources: [rules.yaml]
+resources: [rules.yaml, state-metrics-role.yaml]

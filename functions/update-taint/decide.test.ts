@@ -45,6 +45,20 @@ describe('a node of a pool', () => {
     ['waits', {}, worker, 'Waiting', [WAITING]],
     ['waits before its daemon reports', { state: {} }, worker, 'Waiting', [WAITING]],
     ['swaps taints when selected', { state: selected, taints: [WAITING] }, worker, 'Updating', [UPDATING]],
+    [
+      'is not updating once it has failed',
+      { state: { ...selected, state: 'Degraded' } },
+      worker,
+      'Degraded',
+      [UPDATING],
+    ],
+    [
+      'is not updating if it cannot',
+      { state: { ...selected, state: 'Unreconcilable' } },
+      worker,
+      'Degraded',
+      [UPDATING],
+    ],
     ['is freed when done', { state: runs('v2'), taints: [UPDATING] }, worker, 'UpToDate', []],
     ['is freed at selection on request', { state: selected, taints: [UPDATING] }, until('selected'), 'Updating', []],
     ['is not freed by another value', { state: selected }, until('Selected'), 'Updating', [UPDATING]],
@@ -84,6 +98,19 @@ describe('a node of a pool', () => {
   ])('%s', (_name, options, cluster, reason, taints) => {
     expect(outcome(options, cluster)).toEqual([reason, taints]);
   });
+});
+
+test("a Degraded node needs attention, in its daemon's words", () => {
+  const [plan] = plans([node({ state: { ...selected, state: 'Degraded', reason: 'failed to drain' } })], worker);
+  expect(plan).toMatchObject({
+    warn: true,
+    message: 'Is Degraded, and has not reached v2 of pool worker: failed to drain',
+  });
+});
+
+test('a node counts as held only once it has a taint', () => {
+  const holds = [[], [WAITING]].map((taints) => plans([node({ taints })], worker)[0].hold);
+  expect(holds).toEqual([undefined, { ends: false }]);
 });
 
 describe('in image mode, a node', () => {
@@ -141,7 +168,7 @@ describe('under rules, a node', () => {
     ['has no label called constructor', {}, [rule({ source: 'label:constructor' })], 'UpToDate', []],
     ['is not judged unless selected', { ...old, labels: {} }, [rule()], 'NoPool', []],
     ['is freed when the rule goes', marked, [], 'NoPool', []],
-    ['is tainted if any rule asks', fresh, [rule(), rule({ target: 'v2' }, 'next')], 'Outdated', [OUTDATED]],
+    ['is tainted if any rule asks', fresh, [rule(), rule({ target: 'v2.0' }, 'next')], 'Outdated', [OUTDATED]],
     ['keeps its taint while a rule is malformed', marked, [rule(), broken], 'MalformedRule', [OUTDATED]],
     ['gains none from a malformed rule', old, [broken], 'MalformedRule', []],
     ['is still tainted by a valid rule beside it', old, [broken, rule()], 'Outdated', [OUTDATED]],
@@ -180,7 +207,7 @@ describe('a pass', () => {
 
   test('is repeated 2 s after a write, and only then', () => {
     const [writing, quiet] = plans([node(), node({ name: 'b', taints: [WAITING] })], worker);
-    expect(writing).toMatchObject({ key: 'a', wake: [{ key: ALL, at: NOW + 2000 }], hold: { ends: false } });
+    expect(writing).toMatchObject({ key: 'a', wake: [{ key: ALL, at: NOW + 2000 }] });
     expect([quiet.steps, quiet.wake]).toEqual([[], undefined]);
   });
 

@@ -71,14 +71,16 @@ function judge(node: Node, rollouts: Rollouts, { rules, newest }: Observed) {
 
   const keptByPool = keeps.some((taint) => POOL_TAINTS.includes(taint));
   const ruleExplains = keeps.includes(OUTDATED) || (byPool.reason === 'NoPool' && byRule.reason !== 'NoRule');
-  const { reason, message } = ruleExplains && !keptByPool && byPool.reason !== 'RivalPools' ? byRule : byPool;
+  const warn = byPool.reason === 'RivalPools' || byPool.reason === 'Degraded';
+  const { reason, message } = ruleExplains && !keptByPool && !warn ? byRule : byPool;
   const plan: Plan<Reason> = {
     key: node.metadata.name,
     reason,
     message,
-    warn: reason === 'RivalPools',
+    warn,
     subject: { kind: NODE, target: node },
-    hold: keeps.length || had.length ? { ends: !keeps.length } : undefined,
+    // A node that is only about to be tainted is not held yet.
+    hold: had.length ? { ends: !keeps.length } : undefined,
     steps: editTaints(node, { add, remove }),
   };
   const poolRuns = byPool.pool !== undefined && !byPool.pool.spec?.paused;

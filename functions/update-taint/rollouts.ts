@@ -9,6 +9,11 @@ const TAINT_UNTIL = 'kube-sluice.dev/taint-until';
 const DESIRED_CONFIG = 'machineconfiguration.openshift.io/desiredConfig';
 const CURRENT_IMAGE = 'machineconfiguration.openshift.io/currentImage';
 const DESIRED_IMAGE = 'machineconfiguration.openshift.io/desiredImage';
+const STATE = 'machineconfiguration.openshift.io/state';
+const STATE_REASON = 'machineconfiguration.openshift.io/reason';
+
+/** The states in which a node's daemon has failed to apply the update. */
+const FAILED = ['Degraded', 'Unreconcilable'];
 
 export interface PoolObjects {
   pools: Pool[];
@@ -21,7 +26,8 @@ type Unknown = { reason: 'NoTarget' | 'ImageNotReady' | 'InvalidSelector'; messa
 /** Where a pool's nodes are to end up, or why that is not known. */
 export type Goal = { reason?: undefined; config: string; image?: string } | Unknown;
 
-export type PoolReason = Unknown['reason'] | 'Windows' | 'RivalPools' | 'NoPool' | 'Waiting' | 'Updating' | 'UpToDate';
+type Stage = 'Waiting' | 'Updating' | 'UpToDate';
+export type PoolReason = Unknown['reason'] | Stage | 'Degraded' | 'Windows' | 'RivalPools' | 'NoPool';
 
 export interface PoolVerdict extends TaintDecision<PoolReason> {
   /** The pool that the node follows. */
@@ -82,18 +88,18 @@ export function poolDecision(node: Node, { pools, goals, doubt }: Rollouts): Poo
   const due = { Waiting: WAITING, Updating: untilComplete ? UPDATING : undefined, UpToDate: undefined }[reason];
   const verb = { Waiting: 'Waits for', Updating: 'Is updating to', UpToDate: 'Runs' }[reason];
   const halted = isHalted(pool) ? `, which is ${pool.spec?.paused ? 'paused' : 'being deleted'}` : '';
-  return {
-    reason,
-    message: `${verb} ${goal.config} of pool ${pool.metadata.name}${halted}.`,
-    add: due && !halted ? [due] : [],
-    remove: POOL_TAINTS.filter((taint) => taint !== due),
-    pool,
-  };
+  const target = `${goal.config} of pool ${pool.metadata.name}${halted}`;
+  const taints = { add: due && !halted ? [due] : [], remove: POOL_TAINTS.filter((taint) => taint !== due), pool };
+  const { state = '' } = daemonState(node);
+  if (reason !== 'Updating' || !FAILED.includes(state)) return { ...taints, reason, message: `${verb} ${target}.` };
+  // The node keeps its taint: it will be drained again once the fault is mended.
+  const cause = node.metadata.annotations?.[STATE_REASON] || 'its machine-config daemon gives no reason';
+  return { ...taints, reason: 'Degraded', message: `Is ${state}, and has not reached ${target}: ${cause}` };
 }
 
 const untouched = (reason: PoolReason, message: string): PoolVerdict => ({ reason, message, add: [], remove: [] });
 
-function stageOf(node: Node, goal: { config: string; image?: string }): 'Waiting' | 'Updating' | 'UpToDate' {
+function stageOf(node: Node, goal: { config: string; image?: string }): Stage {
   const { currentConfig, desiredConfig, currentImage, desiredImage } = daemonState(node);
   // A node leaves image mode by losing its desiredImage.
   const awaitsImage = goal.image
@@ -109,4 +115,5 @@ export const daemonState = ({ metadata: { annotations } }: Node) => ({
   desiredConfig: annotations?.[DESIRED_CONFIG],
   currentImage: annotations?.[CURRENT_IMAGE],
   desiredImage: annotations?.[DESIRED_IMAGE],
+  state: annotations?.[STATE],
 });

@@ -23,12 +23,30 @@ test.each([
   [{ source: 'kubelet' }, 'not "kubelet"'],
   [{ source: 'label:' }, 'not "label:"'],
   [{ target: '' }, 'target is required'],
+  [{ target: 'banana' }, 'target must be a version such as v1.34.3 or v1.34, or newest, not "banana"'],
+  [{ target: 'v1.34.x' }, 'not "v1.34.x"'],
+  [{ target: 'v1' }, 'not "v1"'],
   [{ source: 'osImage', target: 'newest' }, 'target newest needs source kubeletVersion'],
 ])('names the fault of malformed rule %#', (data, fault) => {
   expect(parseRules([rule(data)])).toMatchObject({
     valid: [],
     malformed: [{ message: expect.stringContaining(fault) }],
   });
+});
+
+test.each([
+  [
+    { source: 'KubeletVersion', target: 'Newest' },
+    { source: 'kubeletVersion', target: 'newest' },
+  ],
+  [{ source: 'kubeletversion', target: 'V1.34' }, { source: 'kubeletVersion' }],
+  [
+    { source: 'OSIMAGE', target: 'Debian' },
+    { source: 'osImage', target: 'Debian' },
+  ],
+  [{ source: 'Label:Image' }, { source: 'label:Image' }],
+])('reads its own words in any letter case: %j', (data, parsed) => {
+  expect(parseRules([rule(data)]).valid).toMatchObject([parsed]);
 });
 
 test('any ConfigMap gives a usable rule or a message that names the key', () => {

@@ -1,4 +1,5 @@
 // Rules stand in for pools on clusters that have none: a ConfigMap says what the nodes that it selects should run.
+import { oneOf } from '../../shared/data/one-of.js';
 import { quote } from '../../shared/data/quote.js';
 import { isTrue } from '../../shared/kube/conditions.js';
 import type { ConfigMap, Node } from '../../shared/kube/kinds.js';
@@ -7,7 +8,7 @@ import { LABEL_SELECTOR } from '../../shared/kube/selector-schema.js';
 import { isEmptySelector, matches, parseSelector, type LabelSelector } from '../../shared/kube/selectors.js';
 import { parseAs } from '../../shared/kube/yaml-text.js';
 import { OUTDATED, type TaintDecision } from './marks.js';
-import { highest, isAsNew, meets } from './versions.js';
+import { highest, isAsNew, isTarget, meets } from './versions.js';
 
 export const RULE_LABEL = 'kube-sluice.dev/update-taint=rule';
 export const NEWEST = 'newest';
@@ -52,10 +53,13 @@ function parseRule(configMap: ConfigMap): Rule {
     return value;
   };
   const selector = selectorFrom(required('nodeSelector'));
-  const source = required('source');
-  const target = required('target');
+  const source = oneOf(NODE_INFO, required('source')) ?? required('source').replace(/^label:/i, 'label:');
+  const target = oneOf([NEWEST], required('target')) ?? required('target');
   const read = readerOf(source);
   if (target === NEWEST && source !== 'kubeletVersion') throw new Error('target newest needs source kubeletVersion');
+  if (source === 'kubeletVersion' && target !== NEWEST && !isTarget(target)) {
+    throw new Error(`target must be a version such as v1.34.3 or v1.34, or ${NEWEST}, not ${quote(target)}`);
+  }
   return { configMap, selector, source, read, target };
 }
 

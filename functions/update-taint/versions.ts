@@ -1,7 +1,8 @@
 // Kubelet versions: semantic versions, with whatever the distribution appends (`-gke.1200`, `+k3s2`, `-eks-5e0fdde`).
 import { compareText } from '../../shared/kube/objects.js';
 
-const VERSION = /^v?(\d+\.\d+\.\d+)(?:-([\w.-]+))?(?:\+([\w.+-]+))?$/;
+const VERSION = /^v?(\d+\.\d+\.\d+)(?:-([\w.-]+))?(?:\+([\w.+-]+))?$/i;
+const MINOR_VERSION = /^v?(\d+\.\d+)$/i;
 const LONGEST = 128;
 
 /** Kubernetes's own pre-releases, at the start of a suffix. Any other suffix is a vendor's. */
@@ -14,6 +15,9 @@ const HASH = /[-+.]g?(?=\d*[a-f])[\da-f]{7,40}(?![^-+.])|[-+]\d{7}(?![^-+.])/g;
 
 const isVersion = (text: string): boolean => text.length <= LONGEST && VERSION.test(text);
 
+/** Whether a rule can ask for this: a version, or a minor version such as `v1.34`. */
+export const isTarget = (text: string): boolean => isVersion(text) || MINOR_VERSION.test(text);
+
 function partsOf(text: string) {
   const [, core = '', suffix = '', build = ''] = VERSION.exec(text) ?? [];
   const preRelease = PRE_RELEASE.exec(suffix)?.[0] ?? '';
@@ -23,10 +27,15 @@ function partsOf(text: string) {
 /** The same version without its commit hash, which has no order. */
 const unhashed = (text: string): string => text.replace(HASH, '');
 
-/** A target with no vendor's suffix is met by any build of that version. The `v` is optional. */
+/**
+ * A target with no vendor's suffix is met by any build of that version, and a minor version by any of its patch
+ * releases. The `v` is optional.
+ */
 export function meets(version: string, target: string): boolean {
-  if (!isVersion(version) || !isVersion(target)) return version === target;
+  if (!isVersion(version)) return false;
   const has = partsOf(version);
+  const minor = MINOR_VERSION.exec(target)?.[1];
+  if (minor) return has.core.startsWith(`${minor}.`) && !has.preRelease;
   const wanted = partsOf(target);
   if (has.core !== wanted.core) return false;
   return wanted.isPlain

@@ -247,7 +247,8 @@ interface EventStep extends Subject {
 }
 /** What `sluice release` runs, for the key `ALL`. It frees each `subject`, and may need neither Redis nor a registry. */
 export interface Release extends Reconciler {
-  holds: 'pods' | 'nodes';
+  /** `deletions` is for a function that sets finalizers. Its release takes them off, and must delete nothing. */
+  holds: 'pods' | 'nodes' | 'deletions';
   access: Access[];
 }
 /** Runs the `sluice` command on this process's arguments, knowing your own functions too, and ends the process. */
@@ -308,6 +309,8 @@ interface TaintEdit {
   /** Labels and annotations that go in the same write. */
   removeLabels?: readonly string[];
   removeAnnotations?: readonly string[];
+  /** Annotations to set in that write. They cause none by themselves. */
+  annotate?: Record<string, string>;
 }
 export declare const hasTaint: (node: Node, pattern: TaintPattern) => boolean;
 /** The one write that makes the edit, or none if nothing would change. Other taints keep their order and fields. */

@@ -295,7 +295,8 @@ export interface EventStep extends Subject {
 
 /** What `sluice release` runs, for the key `ALL`. It frees each `subject`, and may need neither Redis nor a registry. */
 export interface Release extends Reconciler {
-  holds: 'pods' | 'nodes';
+  /** `deletions` is for a function that sets finalizers. Its release takes them off, and must delete nothing. */
+  holds: 'pods' | 'nodes' | 'deletions';
   access: Access[];
 }
 

@@ -37,6 +37,105 @@ tests:
             exp_annotations:
               summary: Node a is still held. Run `sluice explain node/a`.
 
+  - name: a rollout fires two hours after its last node finished, and a swap of taints is no progress
+    interval: 1m
+    input_series:
+      - series: kube_node_spec_taint{node="a", key="kube-sluice.dev/updating", effect="PreferNoSchedule"}
+        values: 1x90 stale
+      - series: kube_node_spec_taint{node="b", key="UpdateInProgress", effect="PreferNoSchedule"}
+        values: 1x150 stale
+      - series: kube_node_spec_taint{node="b", key="kube-sluice.dev/updating", effect="PreferNoSchedule"}
+        values: _x151 1x100 stale
+      - series: kube_node_spec_taint{node="c", key="kube-sluice.dev/outdated", effect="PreferNoSchedule"}
+        values: '1x300'
+    alert_rule_test:
+      - { eval_time: 130m, alertname: SluiceRolloutStuck, exp_alerts: [] }
+      - { eval_time: 205m, alertname: SluiceRolloutStuck, exp_alerts: [] }
+      - eval_time: 220m
+        alertname: SluiceRolloutStuck
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: No node has finished its update for 2 hours, with 2 to go. Run `sluice status`.
+      - { eval_time: 260m, alertname: SluiceRolloutStuck, exp_alerts: [] }
+
+  - name: taints that are not ours are no rollout
+    interval: 1m
+    input_series:
+      - series: kube_node_spec_taint{node="a", key="UpdateInProgress", effect="NoSchedule"}
+        values: '1x150'
+      - series: kube_node_spec_taint{node="b", key="spot", effect="PreferNoSchedule"}
+        values: '1x150'
+    alert_rule_test:
+      - { eval_time: 140m, alertname: SluiceRolloutStuck, exp_alerts: [] }
+
+  - name: a size change that waits for two hours fires, whatever it waits for, and one that is made does not
+    interval: 1m
+    input_series:
+      - series: sluice_hostedcluster_condition{namespace="clusters", name="blog", type="ClusterSizeTransitionPending"}
+        values: 0x9 1x150
+      - series: sluice_hostedcluster_condition{namespace="clusters", name="shop", type="ClusterSizeTransitionPending"}
+        values: 1x100 0x60
+      - series: sluice_hostedcluster_condition{namespace="clusters", name="shop", type="ClusterSizeComputed"}
+        values: '1x160'
+    alert_rule_test:
+      - { eval_time: 125m, alertname: SluiceSizeChangeStuck, exp_alerts: [] }
+      - eval_time: 135m
+        alertname: SluiceSizeChangeStuck
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: clusters, name: blog }
+            exp_annotations:
+              summary: A size change has waited for 2 hours. Run `sluice explain hc/clusters/blog`.
+
+  - name: a profile that is held and then degraded fires, and one that becomes available does not
+    interval: 1m
+    input_series:
+      - series: sluice_performanceprofile_condition{name="radio", type="Progressing"}
+        values: 1x19 0x30
+      - series: sluice_performanceprofile_condition{name="radio", type="Degraded"}
+        values: 0x19 1x30
+      - series: sluice_performanceprofile_condition{name="edge", type="Progressing"}
+        values: 1x9 0x40
+      - series: sluice_performanceprofile_condition{name="edge", type="Available"}
+        values: 0x9 1x40
+    alert_rule_test:
+      - { eval_time: 25m, alertname: SluiceTuningChangeStuck, exp_alerts: [] }
+      - eval_time: 45m
+        alertname: SluiceTuningChangeStuck
+        exp_alerts:
+          - exp_labels: { severity: warning, name: radio }
+            exp_annotations:
+              summary: A tuning change has been stuck for 30 minutes. Run `sluice explain performanceprofile/radio`.
+
+  - name: a profile whose deletion hangs fires
+    interval: 1m
+    input_series:
+      - series: sluice_performanceprofile_deletion_timestamp{name="radio"}
+        values: '1x40'
+    alert_rule_test:
+      - { eval_time: 25m, alertname: SluiceTuningChangeStuck, exp_alerts: [] }
+      - eval_time: 35m
+        alertname: SluiceTuningChangeStuck
+        exp_alerts:
+          - exp_labels: { severity: warning, name: radio }
+            exp_annotations:
+              summary: A tuning change has been stuck for 30 minutes. Run `sluice explain performanceprofile/radio`.
+
+  - name: the safety net of the nodes fires, though that of the pods succeeds
+    interval: 1m
+    input_series:
+      - series: kube_cronjob_created{namespace="sluice-system", cronjob="sluice-node-safety-net"}
+        values: '0x30'
+      - series: kube_cronjob_status_last_successful_time{namespace="sluice-system", cronjob="sluice-safety-net"}
+        values: 0+60x30
+    alert_rule_test:
+      - eval_time: 25m
+        alertname: SluiceSafetyNetFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, namespace: sluice-system, cronjob: sluice-node-safety-net }
+            exp_annotations:
+              summary: The safety net has not succeeded for 20 minutes. Check its image and its last Job.
+
   - name: a safety net that has never succeeded fires
     interval: 1m
     input_series:
@@ -47,7 +146,7 @@ tests:
       - eval_time: 25m
         alertname: SluiceSafetyNetFailing
         exp_alerts:
-          - exp_labels: { severity: warning, namespace: sluice-system }
+          - exp_labels: { severity: warning, namespace: sluice-system, cronjob: sluice-safety-net }
             exp_annotations:
               summary: The safety net has not succeeded for 20 minutes. Check its image and its last Job.
 
@@ -63,7 +162,7 @@ tests:
       - eval_time: 55m
         alertname: SluiceSafetyNetFailing
         exp_alerts:
-          - exp_labels: { severity: warning, namespace: sluice-system }
+          - exp_labels: { severity: warning, namespace: sluice-system, cronjob: sluice-safety-net }
             exp_annotations:
               summary: The safety net has not succeeded for 20 minutes. Check its image and its last Job.
 

@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
+import { text } from 'node:stream/consumers';
 import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.js';
 import { sleep } from '../sandbox/wait.js';
-import { LOOPBACK } from '../sandbox/workspace.js';
+import { LOOPBACK, PROJECT } from '../sandbox/workspace.js';
 
 /** The default export of each benchmark. */
 export interface Benchmark {
@@ -61,4 +63,21 @@ export async function measure(sandbox: Sandbox, work: () => Promise<unknown>) {
     apiCalls: sandbox.apiCalls().length - before.calls,
     peakMB: round(peakMB),
   };
+}
+
+/** Makes the command print its own CPU time and peak memory as it ends. */
+const USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
+
+/** Runs the built command with `-o json`, and gives what it printed and what that cost. */
+export async function runCommand(args: string[], env: Record<string, string>) {
+  const start = performance.now();
+  const child = spawn(process.execPath, ['--import', USAGE, 'dist/cli.cjs', ...args, '-o', 'json'], {
+    env,
+    cwd: PROJECT,
+  });
+  const [out, err] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  const seconds = round((performance.now() - start) / 1000);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(err.trim().split('\n').at(-1) ?? '');
+  const cpuSeconds = round((userCPUTime + systemCPUTime) / 1e6);
+  return { json: JSON.parse(out), seconds, cpuSeconds, peakMB: round(maxRSS / 1024) };
 }

@@ -8,6 +8,7 @@ import { NODE } from '../../shared/kube/kinds.js';
 import type { Kind } from '../../shared/kube/objects.js';
 import { MACHINE_CONFIG, POOL } from '../../shared/kube/pools.js';
 import { GATE_TAINT } from '../actors/kubelet.js';
+import { namespaceConfig, scoring } from '../actors/placement.js';
 import { linuxNode, performanceProfile } from '../actors/tuning-objects.js';
 import type { Json } from '../sandbox/cluster.js';
 import { EXAMPLE, offline } from './sluice.fixtures.js';
@@ -63,6 +64,57 @@ const sluice = (line: string, objects: Json[], env: object = {}, columns?: numbe
     env: { FUNCTIONS: 'pod-placement,static-pod-gate', NO_COLOR: '1', ...env },
     columns,
   });
+
+describe("a namespace's placement configs", () => {
+  const config = (name: string, spec: object) => namespaceConfig('shop', name, { ...scoring(['arm64', 50]), ...spec });
+  const configs = [
+    config('everyone', { priority: 10 }),
+    config('outranked', { priority: 5 }),
+    config('late', {}),
+    config('misspelt', { priority: 200, labelSelector: { matchLabels: { app: 'wbe' } } }),
+    config('invalid', { priority: 100, labelSelector: { matchExpressions: [{ key: 'app', operator: 'Near' }] } }),
+    config('off', { priority: 20, plugins: {} }),
+    namespaceConfig('bank', 'elsewhere', {}),
+  ];
+  const rowsFor = async (subject: Json) => {
+    const { json } = await sluice('explain pod/shop/web -o json', [subject, ...configs]);
+    return Object.entries(json.functions[0].sees).flatMap((row) =>
+      row[0].startsWith('Config ') ? row.join(': ') : [],
+    );
+  };
+
+  test('are all listed for a placed pod, the strongest first, each with what it did', async () => {
+    const sources = 'arm64:50:PodPlacementConfig-everyone,arm64:50:PodPlacementConfig-outranked:skipped';
+    const web = pod(
+      'web',
+      { 'scheduling-gate': 'removed' },
+      {},
+      { [multiarch('preferred-affinity-sources')]: sources },
+    );
+    expect(await rowsFor(web)).toEqual([
+      "Config misspelt: priority 200, does not apply: the pod's labels do not match app=wbe",
+      expect.stringMatching(/^Config invalid: priority 100, invalid: .*operator/),
+      expect.stringMatching(/^Config off: priority 20, does not apply: .*not enabled/),
+      'Config everyone: priority 10, applied: arm64 (weight 50)',
+      expect.stringMatching(/^Config outranked: priority 5, added nothing/),
+      expect.stringMatching(/^Config late: priority 0, did not apply: it selects the pod now/),
+    ]);
+  });
+
+  test('are listed for a gated pod', async () => {
+    expect(await rowsFor(gated('web'))).toContain('Config late: priority 0, selects the pod: arm64 (weight 50)');
+  });
+
+  test('can be explained, and an invalid one needs attention', async () => {
+    const explain = async (name: string) =>
+      (await sluice(`explain podplacementconfig/${name} -n shop`, [gated('web'), ...configs])).out;
+    expect(await explain('misspelt')).toMatch(/Priority +200\n.*app=wbe: 0 of the pods.*\n.*arm64 \(weight 50\)/);
+    expect(await explain('everyone')).toContain('every pod: 1 of the pods');
+    expect(await explain('invalid')).toMatch(/needs attention: InvalidConfig[^]*operator/);
+    const { code, json } = await sluice('status -o json', configs);
+    expect([code, json.attention]).toMatchObject([1, [{ reason: 'InvalidConfig', object: { name: 'invalid' } }]]);
+  });
+});
 
 describe('status', () => {
   test('a pod whose images share no architecture needs attention', async () => {

@@ -58,7 +58,9 @@ metadata: {name: rule, namespace: sluice-system, labels: {kube-sluice.dev/update
 test('what a function holds is shown even when it is off', async () => {
   const env = { FUNCTIONS: 'update-taint' };
   expect((await sluice('status', { env })).out).toMatch(/pod\/shop\/report +pod-placement +2s +- +NotEnabled/);
-  expect((await sluice('explain node/edge-1', { env })).out).toMatch(/NotEnabled.*sluice release --nodes/);
+  expect((await sluice('explain node/edge-1', { env })).out).toMatch(
+    /NotEnabled.*sluice release --function static-pod-gate/,
+  );
 });
 
 test("explain gives one object's facts, decision, wait and writes", async () => {

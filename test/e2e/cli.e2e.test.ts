@@ -13,12 +13,13 @@ import type { TLSSocket } from 'node:tls';
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { GATE } from '../../functions/pod-placement/names.js';
 import { product } from '../../functions/product.js';
+import { controlledBy } from '../../functions/tuning/create-or-patch.js';
 import { PERFORMANCE_PROFILE } from '../../functions/tuning/tuneds/kinds.js';
 import { run } from '../../shared/cli/program.js';
 import { WEBHOOK_CONFIGURATION } from '../../shared/webhook/names.js';
 import type { Call } from '../../shared/kube/client/api-client.js';
 import { NODE, POD } from '../../shared/kube/kinds.js';
-import { POOL } from '../../shared/kube/pools.js';
+import { MACHINE_CONFIG, POOL } from '../../shared/kube/pools.js';
 import { configureSizing, deleteHostedClusters, Guest } from '../actors/hosted-clusters.js';
 import { GATE_TAINT, gatedUntil, mirrorPod, registerNode, taintKeys } from '../actors/kubelet.js';
 import { clusterConfig, gatedPod, OPTED_IN, plainPod, wouldGate } from '../actors/placement.js';
@@ -203,6 +204,48 @@ describe('explain, status and plan', () => {
     expect(await cluster.get(stored)).toEqual(stored);
   });
 
+  test("a tenant gets their namespace's answer, with one note on the rest", async () => {
+    const { cluster, plane } = sandbox;
+    await addPod('web');
+    await addPod('theirs', undefined, 'default');
+    const resources = '--resource=pods,events,podplacementconfigs';
+    await cluster.kubectl('create', 'serviceaccount', 'tenant', '-n', 'shop');
+    await cluster.kubectl('create', 'role', 'tenant', '-n', 'shop', '--verb=get,list', resources);
+    await cluster.kubectl(
+      'create',
+      'rolebinding',
+      'tenant',
+      '-n',
+      'shop',
+      '--role=tenant',
+      '--serviceaccount=shop:tenant',
+    );
+    const env = { KUBECONFIG: await plane.kubeconfigOfAccount('shop', 'tenant'), RELEASE_VERSION: undefined };
+    const oneNote = expect.stringMatching(/^note: This answer is for namespace shop.* nodes.*\n$/);
+
+    const status = await until(async () => {
+      const result = await sluice('status -n shop -o json', env);
+      expect(result).toMatchObject({ code: 0, err: oneNote });
+      return result;
+    });
+    expect(status.json.held).toMatchObject([{ object: { name: 'web' }, message: expect.stringContaining('arm64') }]);
+    expect(await sluice('explain pod/shop/web', env)).toEqual({
+      code: 0,
+      out: expect.stringContaining('arm64'),
+      err: oneNote,
+    });
+
+    const elsewhere = await Promise.all(['status', 'status -n default'].map((line) => sluice(line, env)));
+    expect(elsewhere.map(({ code }) => code)).toEqual([1, 1]);
+  });
+
+  test('where Sluice is not installed, status says that first, and calls no untainted node held', async () => {
+    await addRollout('a');
+    const { code, out } = await sluice('status --sluice-namespace default');
+    expect(code).toBe(0);
+    expect(out).toMatch(/^Sluice is not installed in namespace default\..*\nNothing is held\.\n/);
+  });
+
   test('a missing permission is named, and the rest is still shown', async () => {
     await registerNode(sandbox.cluster, 'edge', gatedUntil('kube-system/dns'));
     await addRollout('a', [WAITING]);
@@ -298,6 +341,16 @@ test('serve runs the functions, and send wakes them by name or from a file', asy
   expect((await sluice(`send ${file} ${to}`)).out).toMatch(
     /edge +NotGated.*\n.*worker {2}no enabled function cares\n$/,
   );
+  const mixed = workspace.write('mixed.json', [
+    node,
+    ref({ apiVersion: 'apps/v1', kind: 'Deployment' }, 'web', 'shop'),
+  ]);
+  expect(await sluice(`send ${mixed}`, { SLUICE_URL: `http://${LOOPBACK}:${PORT}` })).toEqual({
+    code: 0,
+    out: expect.stringContaining('NotGated'),
+    err: 'note: No function watches the kind Deployment, so it was not sent.\n',
+  });
+  expect(await sluice('send node/edge', { SLUICE_URL: 'sluice' })).toMatchObject({ code: 2 });
   expect(await sluice(`send node/edge ${to}/elsewhere`)).toMatchObject({
     code: 1,
     err: expect.stringContaining('404: Post'),
@@ -371,6 +424,68 @@ describe('release, with Redis and the function both gone', () => {
     expect(json.released.map(({ object }: Json) => object.name)).toEqual(['named', 'edge']);
     expect([await gatesOf(named), await gatesOf(other)]).toEqual([[], [GATE]]);
     expect([taintKeys(await sandbox.cluster.get(node)), (await bindings())?.length]).toEqual([[], 2]);
+  });
+
+  test('--function frees what that function holds, and leaves the gates on', async () => {
+    const pod = await addPod('web');
+    const node = await registerNode(sandbox.cluster, 'edge', {
+      ...gatedUntil('kube-system/dns'),
+      taints: [GATE_TAINT, WAITING],
+    });
+    expect(await sluice('release --function update-tain')).toMatchObject({
+      code: 2,
+      err: expect.stringContaining('update-taint,'),
+    });
+    expect(await sluice('release --function update-taint')).toMatchObject({ code: 0, err: '' });
+    expect(taintKeys(await sandbox.cluster.get(node))).toEqual([GATE_TAINT.key]);
+    expect([await gatesOf(pod), (await bindings())?.length]).toEqual([[GATE], 2]);
+  });
+
+  test("it takes our finalizer off, leaves the stock operator's, and lets nothing be collected", async () => {
+    const { cluster } = sandbox;
+    onTestFinished(
+      async () =>
+        void (await Promise.all([PERFORMANCE_PROFILE, MACHINE_CONFIG].map((kind) => cluster.deleteAll(kind)))),
+    );
+    async function addProfile(name: string, annotations: object, ...others: string[]) {
+      const finalizers = ['foreground-deletion', ...others];
+      const profile = await cluster.create({ ...performanceProfile(name), metadata: { name, finalizers } });
+      const ownerReferences = [controlledBy({ kind: PERFORMANCE_PROFILE, target: profile })];
+      const metadata = { name: `50-performance-${name}`, annotations, ownerReferences };
+      await cluster.create({ ...ref(MACHINE_CONFIG, metadata.name), metadata });
+    }
+    const ours = { 'kube-sluice.dev/rendered': 'true' };
+    await Promise.all([
+      addProfile('deleted', ours),
+      addProfile('live', ours, 'example.com/backup'),
+      addProfile('stock', {}),
+    ]);
+    await cluster.kubectl('delete', 'performanceprofile', 'deleted', '--wait=false');
+
+    const { code, err } = await sluice('release --function tuning');
+    expect([code, err]).toEqual([0, expect.stringMatching(/deleted was being deleted.*50-performance-deleted/)]);
+    const metadataOf = async (kind: Json) => (await cluster.list(kind)).map(({ metadata }) => metadata);
+    expect(await metadataOf(PERFORMANCE_PROFILE)).toMatchObject([
+      { name: 'live', finalizers: ['example.com/backup'] },
+      { name: 'stock', finalizers: ['foreground-deletion'] },
+    ]);
+    expect((await metadataOf(MACHINE_CONFIG)).map(({ ownerReferences }) => ownerReferences?.[0].name)).toEqual([
+      undefined,
+      'live',
+      'stock',
+    ]);
+  });
+
+  test("in a hosted control plane's namespace, the finalizer comes off the profile's ConfigMap", async () => {
+    const metadata = {
+      name: 'input',
+      namespace: 'shop',
+      labels: { 'hypershift.openshift.io/performanceprofile-config': 'true' },
+      finalizers: ['hypershift.openshift.io/foreground-deletion'],
+    };
+    const input = await sandbox.cluster.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata });
+    expect(await sluice('release --function tuning --sluice-namespace shop')).toMatchObject({ code: 0, err: '' });
+    expect((await sandbox.cluster.get(input)).metadata.finalizers).toBeUndefined();
   });
 
   test('a namespace whose writes hang delays no other, even one that meets a conflict', async () => {

@@ -22,6 +22,7 @@ const runnable = (page: string) => stepsOf(page).filter(({ command }) => !NOT_HE
 
 /** These share a profile, and leave it handed back to the stock operator, which `sluice status` would report. */
 const LAST = ['docs/tuning.md', 'docs/performance-profile.md'];
+const POSTING = 'docs/guides/posting-events.md';
 const REFERENCE = pagesIn('docs').filter(
   (page) => !LAST.includes(page) && !INSTALLING.test(page) && runnable(page).length,
 );
@@ -38,7 +39,7 @@ async function follow({ sandbox, exports }: Playground, { command, shown }: Step
 const canRun = needs(...SANDBOX_TOOLS);
 
 describe.for([
-  ['a first hour', ['README.md', ...pagesIn('docs/guides')]],
+  ['a first hour', ['README.md', ...pagesIn('docs/guides').filter((page) => page !== POSTING)]],
   ['the reference', [...REFERENCE, ...LAST]],
 ] as const)('%s', ([, pages]) => {
   let playground: Playground;
@@ -50,4 +51,30 @@ describe.for([
     for (const step of runnable(page)) await follow(playground, step);
     expect(playground.sandbox.denials()).toEqual([]);
   });
+});
+
+describe('with the sources off', () => {
+  let playground: Playground;
+  if (canRun) beforeAll(async () => void (playground = await startPlayground({ sources: false })));
+  afterAll(() => playground?.sandbox.stop());
+
+  test(
+    'each event file, and nothing before it, causes the write that the guide shows',
+    { timeout: 300_000 },
+    async () => {
+      const steps = runnable(POSTING);
+      const files = steps.flatMap(({ command }) => /^curl .*\/events\/(\S+)/.exec(command)?.[1] ?? []);
+      expect(files.toSorted()).toEqual(readdirSync(`${PROJECT}eventing/examples/events`));
+
+      for (const [index, step] of steps.entries()) {
+        if (step.command.startsWith('curl')) {
+          const { command, shown } = steps[index + 1];
+          const { output } = await runInShell(playground.exports, command, playground.sandbox.workspace.folder);
+          expect(firstMissing(shown, output), `${command} shows its result too early`).toBeDefined();
+        }
+        await follow(playground, step);
+      }
+      expect(playground.sandbox.denials()).toEqual([]);
+    },
+  );
 });

@@ -4,6 +4,7 @@ import { NAMES } from '../../shared/kube/install.js';
 import { CONFIG_MAP, POD, SECRET } from '../../shared/kube/kinds.js';
 import { KNATIVE_SERVICE } from '../../shared/kube/knative.js';
 import { TunedDaemons } from '../actors/tuned-daemon.js';
+import { quiet } from '../bench/measure.js';
 import { ref } from '../sandbox/cluster.js';
 import { READY } from '../sandbox/knative/adapters.js';
 import { eventing, NAMESPACE, RELEASE_VERSION, Sandbox } from '../sandbox/sandbox.js';
@@ -11,7 +12,7 @@ import { findTool } from '../sandbox/tools.js';
 import { until } from '../sandbox/wait.js';
 import { PROJECT } from '../sandbox/workspace.js';
 import { startKubelets } from './kubelets.js';
-import { populate } from './population.js';
+import { addUnreported, populate } from './population.js';
 
 const CONTROLLERS = ['deployment', 'replicaset', 'daemonset', 'garbagecollector', 'namespace'];
 
@@ -32,13 +33,15 @@ export interface Playground {
   exports: string[];
 }
 
-export async function startPlayground(): Promise<Playground> {
+/** With `sources` off, nothing wakes a function but the events that its user posts. */
+export async function startPlayground({ sources = true } = {}): Promise<Playground> {
   const sandbox = await new Sandbox({
     components: everyFunction(),
     apis: ['openshift', 'hypershift'],
     gates: ['pods-v1beta1', 'nodes-v1beta1'],
     scheduler: true,
-    adapterPods: true,
+    adapterPods: sources,
+    env: sources ? {} : { SWEEP_SECONDS: '0' },
   }).start();
   const { cluster, plane, registry, redis, service, workspace } = sandbox;
 
@@ -57,6 +60,12 @@ export async function startPlayground(): Promise<Playground> {
     { timeoutMs: 120_000, everyMs: 500 },
   );
   await sandbox.resync();
+  if (!sources) {
+    sandbox.sources.channel = () => Promise.resolve();
+    sandbox.pings.muted.add('sluice-resync');
+    await quiet(sandbox);
+    await addUnreported(sandbox);
+  }
 
   mkdirSync(workspace.path('bin'));
   symlinkSync(`${PROJECT}dist/cli.cjs`, workspace.path('bin/sluice'));

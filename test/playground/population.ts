@@ -1,10 +1,12 @@
 // What the playground starts with. The examples in the docs use these names.
+import { NODE_POOL } from '../../functions/cluster-sizing/kinds.js';
 import { ARCH } from '../../functions/pod-placement/names.js';
 import { configureSizing, Guest } from '../actors/hosted-clusters.js';
-import { registerNode } from '../actors/kubelet.js';
+import { gatedUntil, mirrorPod, registerNode } from '../actors/kubelet.js';
+import { gatedPod } from '../actors/placement.js';
 import { nodeRole, ROLE, tunablePool } from '../actors/tuning-objects.js';
-import type { Cluster } from '../sandbox/cluster.js';
-import type { Sandbox } from '../sandbox/sandbox.js';
+import { ref, type Cluster } from '../sandbox/cluster.js';
+import { eventing, type Sandbox } from '../sandbox/sandbox.js';
 
 const IMAGES = {
   'shop/web:1.0': ['amd64', 'arm64'],
@@ -52,6 +54,23 @@ export async function populate({ cluster, registry }: Sandbox): Promise<void> {
 
   await configureSizing(cluster, { increase: '30s', decrease: '10m' });
   await Guest.create(cluster, 'blog', { pools: [4] });
+}
+
+export const UNREPORTED = `Pod report in namespace shop, which is gated
+Node edge-1, which is closed although its static pod runs
+Rule worker-upgrade, which the workers are behind
+40 nodes in the NodePool of HostedCluster blog
+PerformanceProfile realtime`;
+
+/** One change for each file of eventing/examples/events to tell of. */
+export async function addUnreported({ cluster, registry }: Sandbox): Promise<void> {
+  await cluster.create(gatedPod('shop', `${registry.host}/vendor/log-agent:3`, { name: 'report' }));
+  const node = await registerNode(cluster, 'edge-1', gatedUntil('kube-system/haproxy'));
+  await mirrorPod(cluster, node, 'kube-system/haproxy');
+  await cluster.kubectl('apply', '-f', eventing('examples/update-taint-rule.yaml'));
+  await configureSizing(cluster, { increase: '0s', decrease: '10m' });
+  await cluster.patch(ref(NODE_POOL, 'blog-0', 'clusters'), { spec: { replicas: 40 } });
+  await cluster.kubectl('apply', '-f', eventing('examples/performance-profile.yaml'));
 }
 
 /** A pool whose nodes all run its config. Only the workers take ordinary pods. */

@@ -24,11 +24,45 @@ spec:
             severity: warning
           annotations:
             summary: Node {{`{{`}} $labels.node }} is still held. Run `sluice explain node/{{`{{`}} $labels.node }}`.
+        - alert: SluiceRolloutStuck
+          expr: |-
+            count(max by (node) (
+              kube_node_spec_taint{key=~"UpdateInProgress|kube-sluice.dev/(updating|outdated)", effect="PreferNoSchedule"}
+            ))
+            unless count(
+              max by (node) (max_over_time(
+                kube_node_spec_taint{key=~"UpdateInProgress|kube-sluice.dev/(updating|outdated)", effect="PreferNoSchedule"}[5m]
+              ))
+              unless max by (node) (
+                kube_node_spec_taint{key=~"UpdateInProgress|kube-sluice.dev/(updating|outdated)", effect="PreferNoSchedule"}
+              )
+            )
+          for: 2h
+          labels:
+            severity: warning
+          annotations:
+            summary: No node has finished its update for 2 hours, with {{`{{`}} $value }} to go. Run `sluice status`.
+        - alert: SluiceSizeChangeStuck
+          expr: max by (namespace, name) (sluice_hostedcluster_condition{type="ClusterSizeTransitionPending"}) == 1
+          for: 2h
+          labels:
+            severity: warning
+          annotations:
+            summary: A size change has waited for 2 hours. Run `sluice explain hc/{{`{{`}} $labels.namespace }}/{{`{{`}} $labels.name }}`.
+        - alert: SluiceTuningChangeStuck
+          expr: |-
+            max by (name) (sluice_performanceprofile_condition{type=~"Progressing|Degraded"}) == 1
+            or count by (name) (sluice_performanceprofile_deletion_timestamp)
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: A tuning change has been stuck for 30 minutes. Run `sluice explain performanceprofile/{{`{{`}} $labels.name }}`.
         - alert: SluiceSafetyNetFailing
           expr: |-
             time() - (
-              max by (namespace) (kube_cronjob_status_last_successful_time{cronjob="sluice-safety-net"})
-              or max by (namespace) (kube_cronjob_created{cronjob="sluice-safety-net"})
+              max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{cronjob=~"sluice-(node-)?safety-net"})
+              or max by (namespace, cronjob) (kube_cronjob_created{cronjob=~"sluice-(node-)?safety-net"})
             ) > 20 * 60
           labels:
             severity: warning
@@ -91,4 +125,19 @@ spec:
             severity: warning
           annotations:
             summary: Redis is down. Pods are still placed; sizing and tuning wait.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-state-metrics
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters]
+    verbs: [list, watch]
+  - apiGroups: [performance.openshift.io]
+    resources: [performanceprofiles]
+    verbs: [list, watch]
 {{- end }}

@@ -14,6 +14,7 @@ import { ARCHITECTURES } from '../../../shared/kube/architectures.js';
 import { observer } from '../observe.js';
 import { createdAt, imagesOf, isGated } from '../pod.js';
 import { readSettings } from '../settings.js';
+import { configsOf } from './configs.js';
 
 const INSPECT_ERROR = multiarch('image-inspect-error');
 
@@ -44,10 +45,14 @@ export const placementReview: Review = {
   async explain(target, inquiry) {
     const pod = target as Pod;
     const plans = troubleOf(pod);
+    const configs = await configsOf(pod, inquiry.world);
     // A gated pod that has our labels was copied from a placed one.
-    if (isGated(pod) || label(pod, 'scheduling-gate') !== 'removed') return { sees: {}, plans };
+    if (isGated(pod) || label(pod, 'scheduling-gate') !== 'removed') return { sees: configs, plans };
     const images = isTorn(pod) ? await architecturesOfImages(pod, inquiry) : {};
-    return { sees: { ...decisionOf(pod), ...images }, plans: [...plans, ...(await withoutNode(pod, inquiry.world))] };
+    return {
+      sees: { ...decisionOf(pod), ...images, ...configs },
+      plans: [...plans, ...(await withoutNode(pod, inquiry.world))],
+    };
   },
 };
 

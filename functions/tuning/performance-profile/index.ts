@@ -9,6 +9,7 @@ import { ANY_NODE, keysOfNode, profileKey } from '../protocol/wiring.js';
 import { KUBELET_CONFIG, objectNames, RUNTIME_CLASS } from '../tuneds/profile-objects.js';
 import { decide, type Observed } from './decide.js';
 import { INFRASTRUCTURE, observe } from './observe.js';
+import { releaser } from './release.js';
 
 function objectWatches(): Watch[] {
   const prefixes = objectNames('');
@@ -32,7 +33,7 @@ export const performanceProfile: FunctionDefinition = {
   group: 'tuning',
   declare(topology) {
     const platform = platformOf(topology);
-    return platform.declare({
+    const declaration = platform.declare({
       onProfile: keysOfNode,
       // A Node matters only to profiles that are in trouble, so its events share one key and read no node.
       onNode: () => [ANY_NODE],
@@ -50,6 +51,7 @@ export const performanceProfile: FunctionDefinition = {
       },
       configMaps: MANAGE,
     });
+    return { ...declaration, release: releaser(topology) };
   },
   create(settings): Reconciler<Observed> {
     const platform = createPlatform(settings);

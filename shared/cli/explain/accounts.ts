@@ -9,7 +9,7 @@ import type { Invocation } from '../session/invocation.js';
 import { besideRivals } from '../session/rivals.js';
 import type { Session } from '../session/session.js';
 import { plansOf, survey, unattended, type FunctionPlan, type Run } from '../session/survey.js';
-import { causeOf } from '../session/world.js';
+import { causeOf, MissingPermission } from '../session/world.js';
 import { recordedOn, type Recorded } from './events.js';
 
 export interface Account {
@@ -57,7 +57,10 @@ async function review(cli: Invocation, session: Session, fn: string, { kind, tar
   return found
     .explain(target, { world: session.incidental, settings: session.settings, events })
     .catch((error: unknown) => {
-      cli.remarks.error(`${fn} could not tell what it decided: ${causeOf(error)}`);
+      cli.remarks.undecided(
+        `${fn} could not tell what it decided: ${causeOf(error)}`,
+        error instanceof MissingPermission,
+      );
       return nothing;
     });
 }

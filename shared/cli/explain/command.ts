@@ -10,7 +10,7 @@ import { isHeld, printSteps, progressOf, reasonOf, subjectOf } from '../output/p
 import { duration, fromNow, inNamespace, objectName, some } from '../output/wording.js';
 import { gateOf } from '../product.js';
 import { clusterFlags, examples, FULL_FLAG, snapshotFlags } from '../session/flags.js';
-import { declarations } from '../session/functions.js';
+import { declarations, distinctKinds } from '../session/functions.js';
 import type { Invocation, Options } from '../session/invocation.js';
 import { isOverdue, SEE_DOCTOR } from '../session/overdue.js';
 import { openSession, sluiceNamespace } from '../session/session.js';
@@ -48,9 +48,14 @@ export function addExplain(program: Command, cli: Invocation): void {
 }
 
 async function explain(cli: Invocation, words: string[], options: Options): Promise<void> {
-  const kinds = watchedKinds(declarations(cli.product.functions, sluiceNamespace(cli, options)));
+  const watches = declarations(cli.product.functions, sluiceNamespace(cli, options)).flatMap(({ watches }) => watches);
+  const kinds = distinctKinds([...watches, ...cli.product.reviews]);
   const { name, ...given } = parseTarget(words, kinds, options.namespace);
-  const session = await openSession(cli, options);
+  const session = await openSession(
+    cli,
+    { ...options, namespace: given.namespace ?? options.namespace },
+    { within: given.kind.namespaced ? given.kind : undefined },
+  );
   // Look the kind up again with the install's settings: on HyperShift they say which cluster serves it.
   const kind = watchedKinds(session.running).find((each) => sameKind(each, given.kind)) ?? given.kind;
   const namespace = kind.namespaced ? (given.namespace ?? session.defaultNamespace) : undefined;
@@ -83,13 +88,13 @@ function printJson({ out, remarks }: Invocation, explanation: Explanation): void
     warnings: warnings.map(({ reason, message, time }) => ({ reason, message, time })),
   }));
   if (overdue) remarks.note(LATE);
-  const [, verdict] = headline(explanation, remarks.failed);
+  const [, verdict] = headline(explanation, remarks.incomplete);
   out.json({ object: reference(subject), verdict, overdue, functions, obstacles, ...remarks.toJSON() });
 }
 
 function printText({ out, remarks }: Invocation, explanation: Explanation, now: number, full?: boolean): void {
   const { subject, accounts, obstacles, overdue } = explanation;
-  out.flow(styled('bold', objectName(subject)), styled(...headline(explanation, remarks.failed)));
+  out.flow(styled('bold', objectName(subject)), styled(...headline(explanation, remarks.incomplete)));
   for (const account of accounts) printAccount(out, account, now, full);
   if (obstacles.length) {
     out.line();
@@ -102,7 +107,7 @@ function printText({ out, remarks }: Invocation, explanation: Explanation, now: 
 }
 
 /** Says "not held" only once every way in which Sluice could be the cause is ruled out. */
-function headline({ accounts, own, obstacles, overdue, subject }: Explanation, failed: boolean): [Style, string] {
+function headline({ accounts, own, obstacles, overdue, subject }: Explanation, incomplete: boolean): [Style, string] {
   const holds = own.filter(({ plan }) => plan.hold);
   const holders = [...new Set(holds.map(({ fn }) => fn))].join(', ');
   const hasWarned = accounts.some(({ fn, warnings }) => warnings.length && holds.some((hold) => hold.fn === fn));
@@ -116,9 +121,10 @@ function headline({ accounts, own, obstacles, overdue, subject }: Explanation, f
   if (troubled) return ['red', `needs attention: ${troubled.plan.reason}`];
   const closed = obstacles.find((obstacle) => obstacle.function);
   if (closed) return ['yellow', `kept off ${closed.blocks ? 'its' : 'some'} nodes by ${closed.function ?? ''}`];
-  if (failed) return ['red', 'not all could be decided'];
+  if (incomplete) return ['red', 'not all could be decided'];
   const other = obstacles.find(({ blocks }) => blocks);
   if (other) return ['yellow', other.reason === 'OtherGate' ? 'held by another gate' : 'no node takes it'];
+  if (obstacles.some(({ reason }) => reason === 'NodesUnseen')) return ['yellow', 'not held, unless by a node'];
   return ['green', accounts.length ? 'not held' : 'not held: no enabled function has anything to do with it'];
 }
 

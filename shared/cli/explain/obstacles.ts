@@ -12,7 +12,7 @@ import type { Session } from '../session/session.js';
 import { unlessRefused } from '../session/world.js';
 
 export interface Obstacle {
-  reason: 'OtherGate' | 'NodesClosed' | 'TaintNotTolerated' | 'NoNodeMatches';
+  reason: 'OtherGate' | 'NodesClosed' | 'TaintNotTolerated' | 'NoNodeMatches' | 'NodesUnseen';
   message: string;
   /** The function that has closed the nodes. */
   function?: string;
@@ -31,7 +31,9 @@ export async function obstaclesOf(pod: Pod, ownGate: string, session: Session): 
         blocks: true,
       };
     });
-  const nodes = (await session.incidental.list(NODE).catch(unlessRefused)) ?? [];
+  const nodes = await session.incidental.list(NODE).catch(unlessRefused);
+  if (!nodes)
+    return [...gates, { reason: 'NodesUnseen', message: 'Perhaps a taint: you may not list nodes.', blocks: false }];
   return [...gates, ...(nodes.length ? amongNodes(pod, nodes, await ownersOfTaints(session)) : [])];
 }
 

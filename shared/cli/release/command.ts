@@ -2,14 +2,14 @@ import type { Command } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NODE, POD } from '../../kube/kinds.js';
 import { isDnsLabel } from '../../kube/names.js';
-import type { DeclaredFunction, Release, Subject } from '../../sdk/contract.js';
+import type { DeclaredFunction, FunctionDefinition, Release, Subject } from '../../sdk/contract.js';
 import { styled } from '../output/terminal.js';
 import { reference } from '../output/json.js';
 import { count, duration, inNamespace, objectName } from '../output/wording.js';
 import { free, type Freed, type Job, type ReleaseOptions } from './free.js';
 import { deleteGates, type Gates } from './gates.js';
 import { connect } from '../session/connection.js';
-import { clusterFlags, examples, parseDuration } from '../session/flags.js';
+import { clusterFlags, examples, parseDuration, repeated } from '../session/flags.js';
 import { declarations } from '../session/functions.js';
 import { UsageError, type Invocation } from '../session/invocation.js';
 import { sluiceNamespace } from '../session/session.js';
@@ -27,12 +27,13 @@ export function addRelease(program: Command, cli: Invocation): void {
     .command('release')
     .summary('free what Sluice holds')
     .description(
-      'Free the pods and nodes that Sluice holds. Needs neither Redis nor the function. ' +
+      'Free the pods and nodes that Sluice holds, and take its finalizers off. Needs neither Redis nor the function. ' +
         'Unless a name or a flag narrows it, it first turns the gates off: the step before an uninstall.',
     )
     .argument('[kind/name...]', 'only these pods and nodes')
     .option('--pods', 'lift the scheduling gate from pods, uninspected')
     .option('--nodes', "take Sluice's taints off nodes")
+    .option('--function <name>', 'only what this function holds; may be repeated', repeated)
     .option('--older-than <duration>', 'only what has been held this long, such as 5m', parseDuration)
     .option('--past-deadline', 'only what its function should have let through by now')
     .option('--dry-run', 'list it and change nothing')
@@ -43,6 +44,7 @@ export function addRelease(program: Command, cli: Invocation): void {
       examples(
         ['sluice release pod/web-0 node/worker-1 -n shop', 'Free one pod and one node'],
         ['sluice release --pods --older-than 5m', 'Free pods that have waited too long; the gate stays on'],
+        ['sluice release --function update-taint', 'After turning one function off'],
         ['sluice release --dry-run', 'See what an uninstall would free'],
         ['sluice release', 'Turn the gates off and free everything'],
       ),
@@ -61,6 +63,7 @@ async function release(cli: Invocation, words: string[], options: ReleaseOptions
   if (nodes && namespace) throw new UsageError('nodes have no namespace, so --nodes does not go with -n');
   if (words.length && (pods ?? nodes)) throw new UsageError('give either names, or --pods and --nodes');
   const targets = parseTargets(words, namespace);
+  const declared = declarations(chosenFunctions(cli, options.function), sluiceNamespace(cli, options));
   const connection = connect(cli, { ...options, managementKubeconfig: undefined });
   if (namespace) await checkNamespace(connection.reader, namespace);
 
@@ -69,22 +72,31 @@ async function release(cli: Invocation, words: string[], options: ReleaseOptions
     return { kind, target: { metadata } };
   });
   const job: Job = { cli, options, connection, ...scopeOf(named, namespace) };
-  const wanted = named.length
-    ? { pods: named.some(({ kind }) => kind === POD), nodes: named.some(({ kind }) => kind === NODE) }
-    : { pods: pods ?? !nodes, nodes: (nodes ?? !pods) && namespace === undefined };
-
-  const isBare =
+  const isWhole =
     !named.length && [pods, nodes, olderThan, options.pastDeadline, namespace].every((flag) => flag === undefined);
+  const wanted = named.length
+    ? { pods: named.some(({ kind }) => kind === POD), nodes: named.some(({ kind }) => kind === NODE), deletions: false }
+    : { pods: pods ?? !nodes, nodes: (nodes ?? !pods) && namespace === undefined, deletions: isWhole };
+
+  const isBare = isWhole && !options.function;
   if (isBare) await confirm(job);
   const gates = isBare ? await deleteGates(job) : { bindings: [], webhooks: [] };
   if (isBare && !dryRun) cli.remarks.note(RESTORE);
   if (gates.bindings.length + gates.webhooks.length > 0 && !dryRun) await sleep(UNBINDING_MS);
 
-  const declared = declarations(cli.product.functions, sluiceNamespace(cli, options));
-  const kinds = (['pods', 'nodes'] as const).filter((holds) => wanted[holds]);
+  const kinds = (['pods', 'nodes', 'deletions'] as const).filter((holds) => wanted[holds]);
   const freed = (await Promise.all(kinds.map((holds) => freeAll(job, declared, holds)))).flat();
   if (!cli.remarks.failed) await remarkOnUnheld(job, named, freed);
   report(job, gates, freed);
+}
+
+/** A name is a function's or a group's, such as `tuning`. Without names, all functions are chosen. */
+function chosenFunctions({ product: { functions } }: Invocation, names: string[] | undefined): FunctionDefinition[] {
+  const known = new Set(functions.flatMap(({ name, group = name }) => [group, name]));
+  const unknown = names?.find((name) => !known.has(name));
+  if (unknown !== undefined)
+    throw new UsageError(`there is no function "${unknown}"; give one of ${[...known].join(', ')}`);
+  return functions.filter(({ name, group }) => names?.some((each) => each === name || each === group) ?? true);
 }
 
 /** As kubectl takes them: `pod/a node/b`, or `pod a b`. */
@@ -128,7 +140,10 @@ async function remarkOnUnheld({ cli, connection, options }: Job, named: Subject[
     if (!exists) cli.remarks.error(`there is no ${subject.kind.kind} ${name}${inNamespace(namespace)}`);
     else if (options.olderThan ?? options.pastDeadline)
       cli.remarks.note(`Sluice has not held ${objectName(subject)} for that long.`);
-    else cli.remarks.note(`Sluice does not hold it, so see: sluice explain ${objectName(subject)}`);
+    else
+      cli.remarks.note(
+        `${options.function?.join(' or ') ?? 'Sluice'} does not hold it, so see: sluice explain ${objectName(subject)}`,
+      );
   }
 }
 

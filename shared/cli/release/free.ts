@@ -1,9 +1,6 @@
 // Carries out one function's release.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FairShare } from '../../data/fair-share.js';
-import { POD } from '../../kube/kinds.js';
-import { sameKind } from '../../kube/objects.js';
-import type { Reader } from '../../kube/reads.js';
 import { Writer } from '../../kube/client/writer.js';
 import { Conflict } from '../../kube/writes.js';
 import { applyPlan } from '../../runtime/apply-plan.js';
@@ -13,6 +10,7 @@ import { subjectOf } from '../output/plans.js';
 import { messageOf } from '../output/wording.js';
 import type { Connection } from '../session/connection.js';
 import type { Invocation, Options } from '../session/invocation.js';
+import { narrowed } from '../session/tenant.js';
 import { causeOf, CommandWorld } from '../session/world.js';
 
 /** One namespace alone gets half of them. */
@@ -24,6 +22,7 @@ const GATHER_MS = 100;
 export type ReleaseOptions = Options & {
   pods?: boolean;
   nodes?: boolean;
+  function?: string[];
   olderThan?: number;
   pastDeadline?: boolean;
   dryRun?: boolean;
@@ -63,6 +62,7 @@ export async function free(job: Job, fn: string, release: Release): Promise<Free
     const { subject, hold } = plan;
     try {
       if (!options.dryRun) await share.run(subject.target.metadata.namespace ?? '', () => write(job, plan));
+      if (plan.warn) cli.remarks.note(plan.message);
       cli.progress.show('Releasing', ++done, due.size);
       if (!isOnlyStart(plan)) return [{ fn, subject, since: hold?.since }];
       cli.remarks.note(`Nothing shows since when ${subjectOf(plan)} is held, so its deadline starts now.`);
@@ -112,7 +112,9 @@ function gathered<T>(read: () => Promise<T>): () => Promise<T> {
 /** The plans that are due now, by object. Never rejects. */
 async function look(job: Job, fn: string, release: Release): Promise<Map<string, Due>> {
   const { remarks } = job.cli;
-  const world = new CommandWorld(narrowed(job), () => Promise.resolve(undefined), remarks);
+  const { reader } = job.connection;
+  const scoped = job.namespace && release.holds === 'pods' ? narrowed(reader, job.namespace) : reader;
+  const world = new CommandWorld(scoped, () => Promise.resolve(undefined), remarks);
   try {
     const all = release.decide(await release.observe(ALL, world), Date.now());
     const plans = job.options.pastDeadline ? all.flatMap(atDeadline) : all;
@@ -130,13 +132,6 @@ function atDeadline(plan: Plan): Plan[] {
 }
 
 const isOnlyStart = ({ steps, startsDeadline }: Plan): boolean => steps === startsDeadline;
-
-/** Lists only the namespace that was asked for, so that rights in it are enough. */
-const narrowed = ({ connection: { reader }, namespace }: Job): Reader => ({
-  get: reader.get.bind(reader),
-  serves: reader.serves.bind(reader),
-  list: (kind, query) => reader.list(kind, namespace && sameKind(kind, POD) ? { ...query, namespace } : query),
-});
 
 function isDue({ cli, names, options: { olderThan } }: Job, fn: string, plan: Plan): plan is Due {
   if (!plan.subject || !writesOf(plan).length || names?.has(subjectOf(plan)) === false) return false;

@@ -11,13 +11,14 @@ import { fromNow, messageOf, objectName } from '../output/wording.js';
 import { connect } from '../session/connection.js';
 import { clusterFlags, examples } from '../session/flags.js';
 import { declarations } from '../session/functions.js';
-import type { Invocation, Options } from '../session/invocation.js';
+import { UsageError, type Invocation, type Options } from '../session/invocation.js';
 import { sluiceNamespace } from '../session/session.js';
 import { parseTarget, watchedKinds } from '../session/target.js';
 import { readObjects } from '../snapshot/files.js';
 
 /** Long enough for a Service that has scaled to zero. */
 const TIMEOUT_MS = 60_000;
+const LOCAL = 'http://127.0.0.1:8080';
 
 /** On Knative the server replies with only `function`, `key` and `reason`. */
 const REPLY = v.object({
@@ -35,7 +36,7 @@ const REPLY = v.object({
 const PROBLEM = v.object({ detail: v.string() });
 
 type Decision = v.InferOutput<typeof REPLY>['decisions'][number];
-type SendOptions = Options & { to: string };
+type SendOptions = Options & { to?: string };
 /** `whole` is false if only the object's name is known. */
 type Outgoing = Subject & { whole: boolean };
 
@@ -45,7 +46,7 @@ export function addSend(program: Command, cli: Invocation): void {
     .summary('wake the functions for an object')
     .description('Post the CloudEvent that a source would, and print the decisions. The functions do act on it.')
     .argument('<file|kind/name...>', 'the object, or a file, folder or - with objects')
-    .option('--to <url>', 'where the functions listen', parseUrl, 'http://127.0.0.1:8080');
+    .option('--to <url>', `where the functions listen (default: $SLUICE_URL, or ${LOCAL})`, parseUrl);
   clusterFlags(command, "the object's namespace")
     .addHelpText(
       'after',
@@ -57,12 +58,16 @@ export function addSend(program: Command, cli: Invocation): void {
     .action((words: string[], options: SendOptions) => send(cli, words, options));
 }
 
+const isHttp = (text: string): boolean => /^https?:$/.test(URL.parse(text)?.protocol ?? '');
+
 function parseUrl(text: string): string {
-  if (!/^https?:$/.test(URL.parse(text)?.protocol ?? '')) throw new InvalidArgumentError('Give an http or https URL.');
+  if (!isHttp(text)) throw new InvalidArgumentError('Give an http or https URL.');
   return text;
 }
 
 async function send(cli: Invocation, words: string[], options: SendOptions): Promise<void> {
+  const url = options.to ?? (cli.env.SLUICE_URL || LOCAL);
+  if (!isHttp(url)) throw new UsageError('SLUICE_URL is not an http or https URL');
   const functions = declarations(cli.product.functions, sluiceNamespace(cli, options));
   const isFile = (word: string) => word === '-' || /\.(ya?ml|json)$/i.test(word) || existsSync(word);
   const outgoing = words.every(isFile)
@@ -71,7 +76,8 @@ async function send(cli: Invocation, words: string[], options: SendOptions): Pro
 
   const results: { object: ReturnType<typeof reference>; decisions: Decision[] }[] = [];
   for (const each of outgoing) {
-    const decisions = await post(options.to, each.whole && needsBody(functions, each), each);
+    const decisions = await post(url, each.whole && needsBody(functions, each), each);
+    if (!decisions.length) cli.remarks.note(whyUnheard(functions, each));
     if (decisions.some(({ reason }) => reason === 'Failed')) cli.flagFinding();
     if (options.output !== 'json') printDecisions(cli.out, each, decisions);
     results.push({ object: reference(each), decisions });
@@ -79,12 +85,22 @@ async function send(cli: Invocation, words: string[], options: SendOptions): Pro
   if (options.output === 'json') cli.out.json({ events: results, ...cli.remarks.toJSON() });
 }
 
+/** The server does not say why it has no decision, so name the functions that could have had one. */
+function whyUnheard(functions: DeclaredFunction[], { kind }: Subject): string {
+  const watchers = functions.filter(({ watches }) => watches.some((watch) => sameKind(watch.kind, kind)));
+  const names = watchers.map(({ name }) => name).join(', ');
+  return `No enabled function watches that ${kind.kind}. Functions that watch the kind: ${names}.`;
+}
+
 const needsBody = (functions: DeclaredFunction[], { kind }: Pick<Subject, 'kind'>): boolean =>
   functions.some(({ watches }) => watches.some((watch) => sameKind(watch.kind, kind) && watch.source?.mode));
 
 async function fromFiles(cli: Invocation, files: string[], functions: DeclaredFunction[]): Promise<Outgoing[]> {
   const onSkip = (problem: string) => cli.remarks.note(`Skipped ${problem}`);
-  const objects = await readObjects(files, { kinds: watchedKinds(functions), stdin: cli.stdin, onSkip });
+  const onOther = ({ kind }: Record<string, unknown>) => {
+    if (typeof kind === 'string') cli.remarks.note(`No function watches the kind ${kind}, so it was not sent.`);
+  };
+  const objects = await readObjects(files, { kinds: watchedKinds(functions), stdin: cli.stdin, onSkip, onOther });
   if (!objects.length) throw new Error(`no object of a kind that a function watches is in ${files.join(', ')}`);
   return objects.map((object) => ({ ...object, whole: true }));
 }
@@ -114,12 +130,14 @@ async function post(url: string, withBody: boolean, subject: Subject): Promise<D
   const request = { method: 'POST', headers: headers as Record<string, string>, body: body as string };
   const response = await fetch(url, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: unknown) => {
     const cause = messageOf((error as Error).cause ?? error);
-    throw new Error(`${host} does not answer (${cause}); start sluice serve, or give its address with --to`);
+    throw new Error(
+      `${host} does not answer (${cause}); start sluice serve, or give its address with --to or SLUICE_URL`,
+    );
   });
   const reply = decode(await response.text());
   if (response.status === 204) return [];
   if (response.status === 202)
-    throw new Error(`${host} queued the event and gives no decisions; leave /queue off --to`);
+    throw new Error(`${host} queued the event and gives no decisions; leave /queue off the address`);
   if (response.ok && v.is(REPLY, reply)) return reply.decisions;
   const detail = v.is(PROBLEM, reply) ? `: ${reply.detail}` : ', but not as Sluice does';
   throw new Error(`${host} answered ${response.status}${detail}`);

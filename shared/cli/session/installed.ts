@@ -11,6 +11,8 @@ export interface Installed {
   configMap?: ConfigMap;
   /** Those of the ConfigMap, under the Service's own. A value that comes from a Secret is not read. */
   values: Environment;
+  /** Neither the ConfigMap nor the Service exists. False if the user may not read the ConfigMap. */
+  isAbsent: boolean;
 }
 
 /** Goes on without what the user may not read, which the World reports. Few may read the Service, so it has its own. */
@@ -32,5 +34,10 @@ export async function readInstalled(world: World, namespace: string, ofService =
     const ref = valueFrom?.configMapKeyRef;
     values[name] = ref ? (await read(ref.name))?.data?.[ref.key] : value;
   }
-  return { configMap, values };
+  const isMissing = () =>
+    world.get(SETTINGS_KIND, SETTINGS_NAME, { namespace }).then(
+      (found) => !found,
+      () => false,
+    );
+  return { configMap, values, isAbsent: !service && (await isMissing()) };
 }

@@ -41,9 +41,29 @@ export interface Invocation {
 export class Remarks {
   readonly #notes = new Set<string>();
   readonly #errors = new Set<string>();
+  readonly #unseen = new Set<string>();
+  #undecided = false;
+  /** The namespace of a user who has rights nowhere else. For such a tenant a refusal is expected, and no error. */
+  tenantOf?: string;
 
   get failed(): boolean {
     return this.#errors.size > 0;
+  }
+
+  /** Whether the answer lacks something, even if that does not fail the command. */
+  get incomplete(): boolean {
+    return this.failed || this.#undecided;
+  }
+
+  /** A tenant may not read this resource. All such resources share one note. */
+  unseen(resource: string): void {
+    this.#unseen.add(resource);
+  }
+
+  /** A function has no answer, perhaps because a read was `refused`. */
+  undecided(text: string, refused: boolean): void {
+    this.#undecided = true;
+    if (!refused || !this.tenantOf) this.error(text);
   }
 
   note(text: string): void {
@@ -55,7 +75,8 @@ export class Remarks {
   }
 
   toJSON() {
-    return { notes: [...this.#notes].sort(), errors: [...this.#errors].sort() };
+    const unseen = `This answer is for namespace ${this.tenantOf ?? ''}, and leaves out what you may not read: ${[...this.#unseen].sort().join(', ')}.`;
+    return { notes: [...this.#notes, ...(this.#unseen.size ? [unseen] : [])].sort(), errors: [...this.#errors].sort() };
   }
 
   print(terminal: Terminal): void {

@@ -1,5 +1,6 @@
 // What explain, plan and status look at: a cluster or a snapshot, and the functions as they are set up there.
 import type { DeclaredFunction, SluiceFunction, World } from '../../sdk/contract.js';
+import type { Kind } from '../../kube/objects.js';
 import { selectFunctions } from '../../runtime/enabled.js';
 import { DEPLOYMENT } from '../../runtime/rival.js';
 import { spansClusters } from '../../runtime/server-settings.js';
@@ -11,6 +12,7 @@ import { readInstalled } from './installed.js';
 import { UsageError, type Invocation, type Options } from './invocation.js';
 import { checkNamespace, openSource, type Source } from './source.js';
 import { stateReader } from './state.js';
+import { isConfinedTo, narrowed } from './tenant.js';
 import { CommandWorld, goesOnWithout } from './world.js';
 
 export interface Session {
@@ -24,6 +26,8 @@ export interface Session {
   now: number;
   /** False for a snapshot without `--at`: it may be of any age, so nothing in it can be called late. */
   knowsTime: boolean;
+  /** True if the cluster is known to have no install in Sluice's namespace. */
+  isUninstalled: boolean;
   /** For an object that is named without one. */
   defaultNamespace: string;
   /** Remarks on what a snapshot turned out to lack. */
@@ -37,18 +41,29 @@ interface Given {
   source?: Source;
   /** Only these functions, of those that are enabled. */
   only?: string[];
+  /** The kind that the question is about, if it is about one namespace. A tenant's rights then suffice. */
+  within?: Kind;
 }
 
 export async function openSession(cli: Invocation, options: Options, given: Given = {}): Promise<Session> {
   const namespace = sluiceNamespace(cli, options);
   const source = given.source ?? (await openSource(cli, options, options.filename, [DEPLOYMENT]));
-  const { reader, isSnapshot } = source;
-  if (options.namespace && !isSnapshot) await checkNamespace(reader, options.namespace);
+  const { isSnapshot } = source;
+  if (options.namespace && !isSnapshot) await checkNamespace(source.reader, options.namespace);
+  const asked = options.namespace ?? source.namespace;
+  const isTenant = given.within && !isSnapshot && (await isConfinedTo(asked, given.within, source.reader));
+  if (isTenant) cli.remarks.tenantOf = asked;
+  const reader = isTenant ? narrowed(source.reader, asked) : source.reader;
 
   const readState = stateReader(cli, namespace);
   const note = (text: string) => cli.remarks.note(text);
-  const incidental = new CommandWorld(reader, readState, { note, error: (missing) => note(goesOnWithout(missing)) });
-  const world = new CommandWorld(reader, readState, cli.remarks, loginsBesideTheFunction(cli));
+  const asTenant = isTenant ? { refused: ({ plural }: Kind) => cli.remarks.unseen(plural) } : undefined;
+  const incidental = new CommandWorld(
+    reader,
+    readState,
+    asTenant ?? { note, error: (missing) => note(goesOnWithout(missing)) },
+  );
+  const world = new CommandWorld(reader, readState, asTenant ?? cli.remarks, loginsBesideTheFunction(cli));
   const installed = await readInstalled(world, namespace, incidental);
   const settings = localSettings(cli, namespace, installed.values);
   const running = runningFunctions(cli, settings, installed.configMap !== undefined, given.only);
@@ -66,6 +81,7 @@ export async function openSession(cli: Invocation, options: Options, given: Give
     declared: declarations(cli.product.functions, namespace),
     now: options.at ?? Date.now(),
     knowsTime: !isSnapshot || options.at !== undefined,
+    isUninstalled: !isSnapshot && installed.isAbsent,
     defaultNamespace: source.namespace,
     finish: () => source.finish(),
   };
@@ -92,6 +108,8 @@ function runningFunctions(
   }
   const isWanted = (name: string) => only?.includes(name) ?? true;
   for (const { names, cause, harmless } of stopped.filter((each) => each.names.some(isWanted))) {
+    // A tenant cannot read the settings, so a missing one says nothing.
+    if (harmless && remarks.tenantOf) continue;
     remarks[harmless ? 'note' : 'error'](
       `Left out ${names.join(', ')}: ${cause}. Set it in ${where} or in the environment.`,
     );

@@ -59,7 +59,7 @@ async function runKey(cli: Invocation, { running, world, now }: Session, route: 
     const observed = await fn.observe(route.key, world);
     return { ...route, plans: fn.decide(observed, now), describe: () => fn.describe?.(observed) ?? {} };
   } catch (error) {
-    cli.remarks.error(`${fn.name} could not decide: ${causeOf(error)}`);
+    cli.remarks.undecided(`${fn.name} could not decide: ${causeOf(error)}`, error instanceof MissingPermission);
     return { ...route, describe: () => ({}) };
   }
 }
@@ -91,15 +91,18 @@ export async function unattended(cli: Invocation, session: Session, runs: Run[])
 
   const found = declared.map(async ({ name: fn, release }): Promise<FunctionPlan[]> => {
     const isOff = !running.some(({ name }) => name === fn);
-    if (!release || !(isOff || failed.has(fn))) return [];
+    if (!release || release.holds === 'deletions' || !(isOff || failed.has(fn))) return [];
     const why = isOff
-      ? { reason: 'NotEnabled', message: `${fn} is off and will not free it; sluice release --${release.holds} does.` }
+      ? { reason: 'NotEnabled', message: `${fn} is off and will not free it; sluice release --function ${fn} does.` }
       : { reason: 'Unknown', message: `It is held, but ${fn} could not be asked why.` };
     try {
       return release
         .decide(await release.observe(ALL, world), now)
         .filter((plan) => plan.subject && plan.steps?.some(isWrite) && !shown.has(`${fn} ${subjectOf(plan)}`))
-        .map(({ key, subject, hold, dueAt }) => ({ fn, plan: { key, subject, hold: { since: hold?.since }, dueAt, ...why } }));
+        .map(({ key, subject, hold, dueAt }) => ({
+          fn,
+          plan: { key, subject, hold: { since: hold?.since }, dueAt, ...why },
+        }));
     } catch (error) {
       if (!(error instanceof MissingPermission)) cli.remarks.error(`${fn} could not decide: ${messageOf(error)}`);
       return [];

@@ -36,6 +36,11 @@ export const causeOf = (error: unknown): string =>
 
 export const goesOnWithout = (missing: string): string => `Something may be left out (${missing}).`;
 
+/** Hears of each refused read, in place of a note or an error. */
+interface TenantRemarks {
+  refused(kind: Kind): void;
+}
+
 /** One look at the cluster or a snapshot: each read is made once, so that all decisions are about the same state. */
 export class CommandWorld implements World {
   readonly #reads = new SingleFlight({ keepSettled: true });
@@ -43,7 +48,7 @@ export class CommandWorld implements World {
   constructor(
     private readonly reader: Reader,
     private readonly readState: StateReader,
-    private readonly remarks: Pick<Remarks, 'error' | 'note'>,
+    private readonly remarks: Pick<Remarks, 'error' | 'note'> | TenantRemarks,
     readonly ownLogins?: World['ownLogins'],
   ) {}
 
@@ -92,7 +97,8 @@ export class CommandWorld implements World {
     return (error: unknown): never => {
       if (!hasStatus(error, 403)) throw error;
       const missing = new MissingPermission(verb, kind, namespace);
-      if (optional) this.remarks.note(goesOnWithout(missing.message));
+      if ('refused' in this.remarks) this.remarks.refused(kind);
+      else if (optional) this.remarks.note(goesOnWithout(missing.message));
       else this.remarks.error(missing.message);
       throw missing;
     };

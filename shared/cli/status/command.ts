@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { groupBy } from '../../data/group-by.js';
+import { POD } from '../../kube/kinds.js';
 import { styled, type Terminal, type Text } from '../output/terminal.js';
 import { summaryJson } from '../output/json.js';
 import { progressOf, reasonOf, subjectOf } from '../output/plans.js';
@@ -41,7 +42,7 @@ export function addStatus(program: Command, cli: Invocation): void {
 }
 
 async function status(cli: Invocation, options: Options): Promise<void> {
-  const session = await openSession(cli, options);
+  const session = await openSession(cli, options, { within: options.namespace ? POD : undefined });
   const verdicts = (await gather(cli, session, options)).filter(({ plan }) => isWithin(options.namespace, plan));
   const tables = await tablesOf(cli, session, verdicts, options);
   session.finish();
@@ -53,6 +54,11 @@ async function status(cli: Invocation, options: Options): Promise<void> {
   const attention = verdicts.filter(({ plan }) => plan.warn && !plan.hold);
   if (overdue.size || verdicts.some(({ plan }) => plan.warn)) cli.flagFinding();
 
+  if (session.isUninstalled) {
+    const absent = `Sluice is not installed in namespace ${session.settings.namespace}. If it is elsewhere, give --sluice-namespace.`;
+    if (options.output === 'json') cli.remarks.note(absent);
+    else cli.out.hanging([], styled('yellow', absent));
+  }
   const findings = { held, overdue, rollouts, attention, tables };
   if (options.output === 'json') printJson(cli, findings);
   else printText(cli, findings, session.now, options);
@@ -107,7 +113,7 @@ function printText({ out, remarks }: Invocation, findings: Findings, now: number
   const troubled = objectsIn([...held, ...attention].filter(({ plan }) => plan.warn));
   const verdict = [
     `${held.length ? count(objectsIn(held), 'object') : 'Nothing is'} held${inNamespace(namespace)}`,
-    remarks.failed ? ', of what could be seen' : '',
+    remarks.incomplete ? ', of what could be seen' : '',
     overdue.size ? `; ${objectsIn(overdue)} overdue` : '',
     troubled ? `; ${troubled} ${troubled === 1 ? 'needs' : 'need'} attention` : '',
   ];

@@ -46,7 +46,8 @@ function job(event: string, args: unknown[]): Manifest {
 export function uninstallHooks(definitions: FunctionDefinition[]): { condition: string; objects: Manifest[] } {
   const releases = definitions.flatMap((definition) => {
     const { release } = definition.declare({ namespace: DEFAULT_NAMESPACE });
-    return release ? { ...release, isOn: functionOn(definition.name) } : [];
+    // Only tuning sets finalizers, and the chart does not install it.
+    return release && release.holds !== 'deletions' ? { ...release, isOn: functionOn(definition.name) } : [];
   });
   const gates = admissionsOf(definitions, DEFAULT_NAMESPACE).map(configurationName);
   const access: Access[] = [
