@@ -18,7 +18,6 @@ const LONG = `${HOST}/a-team-with-a-long-name/and-a-long-repository@sha256:${'ab
 const IMAGES = workspace.write('images.json', {
   images: [
     { image: WEB, architectures: ['amd64', 'arm64'] },
-    { image: WEB, os: 'windows', architectures: ['amd64'] },
     { image: AGENT, architectures: ['amd64'] },
     { image: LONG, architectures: ['amd64'] },
     { image: LEDGER, architectures: ['amd64', 's390x'] },
@@ -51,7 +50,7 @@ test.each<[string, Json, string, object?]>([
   ['a lacking image wins over an unread one', podSpec({ [AGENT]: 1, [LOST]: 1 }), 'Blocked'],
   ['an init container counts', { ...web, initContainers: [{ name: 'a', image: AGENT }] }, 'Blocked'],
   ['an unread image wins over a pin', podSpec({ [LOST]: 1 }, { nodeSelector: { [ARCH]: 'amd64' } }), 'Unknown'],
-  ['the operating system chooses the entries', { ...web, os: { name: 'windows' } }, 'Blocked'],
+  ['an image volume counts', { ...web, volumes: [{ name: 'a', image: { reference: AGENT } }] }, 'Blocked'],
   ['WebAssembly runs anywhere', podSpec({ [WASM]: 1 }), 'Ready'],
   ['a node selector for it', { ...web, nodeSelector: { [ARCH]: 'arm64' } }, 'Ready'],
   ['the old label', { ...web, nodeSelector: { [`beta.${ARCH}`]: 'amd64' } }, 'Pinned'],

@@ -126,9 +126,14 @@ export const WORKLOAD = map({
 });
 
 /** The first field at fault and what is wrong with it, as in `spec.taints must be a list`. */
-export function faultOf(object: unknown, kind: string, also?: Shape): string | undefined {
-  for (const shape of [ANY_OBJECT, BY_KIND.get(kind), also]) {
-    const [issue] = (shape && v.safeParse(shape, object, { abortEarly: true }).issues) ?? [];
+export const faultOf = (object: unknown, kind: string, also?: Shape): string | undefined =>
+  firstFault(object, ANY_OBJECT, BY_KIND.get(kind), also);
+
+export const podSpecFault = (spec: unknown): string | undefined => firstFault(spec, POD_SPEC);
+
+function firstFault(value: unknown, ...shapes: (Shape | undefined)[]): string | undefined {
+  for (const shape of shapes) {
+    const [issue] = (shape && v.safeParse(shape, value, { abortEarly: true }).issues) ?? [];
     if (issue) return `${v.getDotPath(issue) ?? ''} ${issue.message}`;
   }
   return undefined;

@@ -6,24 +6,26 @@ import { podPlacement } from '../../index.js';
 import { imageInspector } from '../images.js';
 import { count, inNamespace, some } from '../../../../shared/cli/output/wording.js';
 import { dockerLogins } from '../../../../shared/cli/session/docker-logins.js';
-import { clusterFlags, examples } from '../../../../shared/cli/session/flags.js';
+import { clusterFlags, examples, repeated } from '../../../../shared/cli/session/flags.js';
 import { localSettings, SETTINGS_KIND } from '../../../../shared/cli/session/functions.js';
 import { readInstalled } from '../../../../shared/cli/session/installed.js';
-import type { Invocation, Options } from '../../../../shared/cli/session/invocation.js';
+import { UsageError, type Invocation, type Options } from '../../../../shared/cli/session/invocation.js';
 import { sluiceNamespace } from '../../../../shared/cli/session/session.js';
 import { CommandWorld } from '../../../../shared/cli/session/world.js';
+import { readAccepted } from './accepted.js';
 import { inspectAll, queriesFor, savedImages } from './inspect.js';
 import { mismatchesOf } from './misplaced.js';
 import { printForPeople, printMarkdown } from './print.js';
-import { imageKey, reportOn, type ImageRow } from './report.js';
-import { readSource, type Source } from './source.js';
-import { storyOf } from './story.js';
+import { failsCheck, forLinux, imageKey, needless, reportOn, type ImageRow } from './report.js';
+import { readSource, sourceOfImages, type Source } from './source.js';
+import { imageStoryOf, storyOf } from './story.js';
 import { workloadsOf, type Workload } from './workloads.js';
 
 interface ArchOptions extends Options {
   for: string;
   require?: string[];
   images?: string;
+  accept?: string;
 }
 
 /** As Go and image indexes name them. A mistyped one would otherwise show every workload as blocked. */
@@ -35,7 +37,6 @@ function parseArchitecture(text: string): string {
 }
 
 export function addArch(program: Command, cli: Invocation): void {
-  const addFile = (file: string, files: string[] = []) => [...files, file];
   const addRequired = (text: string, earlier: string[] = []) => [
     ...new Set([...earlier, ...text.split(',').map(parseArchitecture)]),
   ];
@@ -45,9 +46,11 @@ export function addArch(program: Command, cli: Invocation): void {
     .description(
       'Show which workloads can run on an architecture, and which images block the rest. Needs no install, and writes nothing.',
     )
+    .argument('[image...]', 'answer for these images alone, with no manifest and no cluster')
     .option('--for <arch>', 'the architecture to move to', parseArchitecture, 'arm64')
-    .option('--require <arch,...>', 'exit 1 unless every image is known to have them all', addRequired)
-    .option('-f, --filename <file|dir|->', 'read manifests instead of a cluster; may be repeated', addFile)
+    .option('--require <arch,...>', 'exit 1 unless all was judged, and every image has them all', addRequired)
+    .option('--accept <file>', 'the images and workloads that are not to fail --require')
+    .option('-f, --filename <file|dir|->', 'read manifests instead of a cluster; may be repeated', repeated)
     .option('--images <file>', 'take the images that an earlier -o json lists from it, and not from their registries')
     .option('--full', 'on a terminal, cut no table or digest short');
   clusterFlags(command, 'only workloads in this namespace', ['json', 'markdown'])
@@ -55,27 +58,36 @@ export function addArch(program: Command, cli: Invocation): void {
       'after',
       examples(
         ['sluice arch', 'What in this cluster can run on arm64'],
+        ['sluice arch nginx:1.27 redis:7', 'Whether these images can'],
         ['helm template . | sluice arch -f - --require amd64,arm64', 'Fail a pipeline if an image lacks either'],
         ['kubectl kustomize . | sluice arch -f - -o markdown', 'For a pull request'],
       ),
     )
-    .action((options: ArchOptions) => arch(cli, options));
+    .action((images: string[], options: ArchOptions) => arch(cli, images, options));
 }
 
-async function arch(cli: Invocation, options: ArchOptions): Promise<void> {
+async function arch(cli: Invocation, images: string[], options: ArchOptions): Promise<void> {
   const { remarks, out } = cli;
+  const file = images.find((name) => /^[./]|^-$|\/$|\.(ya?ml|json)$/.test(name));
+  if (file) throw new UsageError(`${file} is not an image; to read manifests, give -f ${file}`);
+  if (images.length && options.filename) throw new UsageError('give either images or -f, and one -f for each file');
+
+  const accepted = await readAccepted(options.accept);
   const kinds = kindsToRead(sluiceNamespace(cli, options));
-  const source = await readSource(cli, options, kinds);
-  const workloads = workloadsOf(source.inventory);
-  if (!workloads.length && (options.filename || options.require)) throw new Error(nothingFound(options));
+  const source = images.length ? sourceOfImages(images) : await readSource(cli, options, kinds);
+  const found = workloadsOf(source.inventory);
+  if (!found.length && (options.filename || options.require)) throw new Error(nothingFound(options));
+  const { judged: workloads, leftOut } = forLinux(found);
 
   const evidence = { images: await readImages(cli, options, source, workloads) };
-  const report = reportOn(workloads, options.require ?? [options.for], evidence);
+  const report = reportOn(workloads, options.require ?? [options.for], evidence, accepted);
   const { misplaced, readyAnyway } = mismatchesOf(source.inventory.pods, source.nodes, evidence);
-  const findings = { ...report, misplaced, images: [...evidence.images.values()] };
-  const { Blocked, Unknown, withoutCpuRequest } = report.summary;
-  if (options.require && Blocked.workloads + Unknown.workloads > 0) cli.flagFinding();
+  const findings = { ...report, leftOut, misplaced, images: [...evidence.images.values()] };
+  const { Unknown, withoutCpuRequest } = report.summary;
+  if (options.require && report.workloads.some(failsCheck)) cli.flagFinding();
 
+  const unused = needless(accepted, report.workloads);
+  if (unused.length) remarks.note(`Accepted, but not at fault here: ${some(unused)}.`);
   if (source.unlisted.length) {
     const remark = `You may not list ${some(source.unlisted, 10)}, so any that have no pod are left out.`;
     remarks[options.require ? 'error' : 'note'](remark);
@@ -87,12 +99,13 @@ async function arch(cli: Invocation, options: ArchOptions): Promise<void> {
     const pods = some(readyAnyway.map(keyOf));
     remarks.note(`Ready on a node whose architecture an image lacks, by emulation or as a tag has moved: ${pods}.`);
   }
-  if (withoutCpuRequest) remarks.note(`No CPU is requested by ${count(withoutCpuRequest, 'workload')}.`);
+  if (withoutCpuRequest && !images.length)
+    remarks.note(`No CPU is requested by ${count(withoutCpuRequest, 'workload')}.`);
   if (options.filename && workloads.some(({ pods }) => pods.some(({ status }) => !status?.phase))) {
     remarks.note('Sidecars that the cluster injects are not seen in manifests.');
   }
 
-  const story = storyOf(findings, options.require !== undefined);
+  const story = (images.length ? imageStoryOf : storyOf)(findings, options.require !== undefined);
   const { notes, errors } = remarks.toJSON();
   if (options.output === 'json') out.json({ ...findings, notes, errors });
   else if (options.output === 'markdown') printMarkdown(out, story, [...errors, ...notes]);

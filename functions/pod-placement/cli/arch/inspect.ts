@@ -25,7 +25,7 @@ const SAVED = v.object({
 
 /** The images that an earlier `-o json` could read. */
 export async function savedImages(file: string): Promise<ImageRow[]> {
-  const [document] = await readDocuments(file);
+  const document = (await readDocuments(file)).find(Boolean);
   const { success, output, issues } = v.safeParse(SAVED, document ?? {});
   if (!success) {
     throw new BrokenFile(file, `${v.getDotPath(issues[0]) ?? 'it'} is not as sluice arch -o json writes it`);
@@ -36,7 +36,10 @@ export async function savedImages(file: string): Promise<ImageRow[]> {
 /** One for each image and operating system, with the pull secrets of all the pods that use it. */
 export function queriesFor(workloads: Workload[]): ImageQuery[] {
   const found = new Map<string, { image: string; os: string; secrets: Map<string, ImageQuery['pullSecrets'][0]> }>();
-  for (const { namespace, pods } of workloads) {
+  for (const {
+    identity: { namespace },
+    pods,
+  } of workloads) {
     for (const pod of pods) {
       const os = osOf(pod);
       for (const { name: image } of imagesOf(pod)) {

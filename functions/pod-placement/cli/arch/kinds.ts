@@ -7,6 +7,8 @@ import { POD, type Pod } from '../../../../shared/kube/kinds.js';
 import type { Kind, KubeObject, Labels, Metadata } from '../../../../shared/kube/objects.js';
 
 export interface RunningPod extends Pod {
+  /** The file that it was read from. */
+  file?: string;
   status?: { phase?: string; containerStatuses?: ContainerState[]; initContainerStatuses?: ContainerState[] };
 }
 
@@ -24,57 +26,57 @@ export interface Templated extends KubeObject {
 }
 
 /** The part of a spec that has the pod template and the number of copies. */
-export const templateSpecOf = ({ spec }: Templated): TemplateSpec | undefined => spec?.jobTemplate?.spec ?? spec;
+const templateSpecOf = ({ spec }: Templated): TemplateSpec | undefined => spec?.jobTemplate?.spec ?? spec;
 
 /** For an object in a file, of any kind and not yet checked. */
 export function hasPodTemplate(object: Record<string, unknown>): boolean {
   const template = templateSpecOf(object as Partial<Templated> as Templated)?.template;
-  return isRecord(template) && template.spec?.containers !== undefined;
+  const containers: unknown = isRecord(template) ? template.spec?.containers : undefined;
+  // A custom resource may give that name to something else. In a built-in kind, anything but a list is a fault.
+  return TEMPLATED_KINDS.some(({ kind }) => kind === object.kind) ? containers !== undefined : Array.isArray(containers);
 }
 
-const leanMetadata = ({ name, namespace, labels, ownerReferences }: Metadata): Metadata => ({
-  name,
-  namespace,
-  labels,
-  ownerReferences,
-});
+const leanMetadata = (metadata: Metadata): Metadata =>
+  only(metadata, ['name', 'namespace', 'uid', 'labels', 'ownerReferences']);
 
 const leanContainer = (container: V1Container) => only(container, ['name', 'image', 'restartPolicy', 'resources']);
 
-function leanSpec(spec: V1PodSpec): V1PodSpec {
+export function leanSpec(spec: V1PodSpec): V1PodSpec {
   const lean = only(spec, ['imagePullSecrets', 'nodeName', 'nodeSelector', 'os', 'overhead', 'resources']);
   lean.containers = spec.containers.map(leanContainer);
   lean.initContainers = spec.initContainers?.map(leanContainer);
+  lean.volumes = spec.volumes?.flatMap(({ name, image }) => (image ? { name, image } : []));
   lean.affinity = spec.affinity && only(spec.affinity, ['nodeAffinity']);
   return lean;
 }
 
 const leanStates = (states?: ContainerState[]) => states?.map(({ name, ready }) => ({ name, ready }));
 
-export const RUNNING_POD: Kind<RunningPod> = {
-  ...POD,
-  trim: ({ metadata, spec, status = {} }) => ({
-    metadata: leanMetadata(metadata),
-    spec: leanSpec(spec),
-    status: {
-      phase: status.phase,
-      containerStatuses: leanStates(status.containerStatuses),
-      initContainerStatuses: leanStates(status.initContainerStatuses),
-    },
-  }),
-};
+export const leanPod = ({ metadata, spec, status = {} }: RunningPod): RunningPod => ({
+  metadata: leanMetadata(metadata),
+  spec: leanSpec(spec),
+  status: {
+    phase: status.phase,
+    containerStatuses: leanStates(status.containerStatuses),
+    initContainerStatuses: leanStates(status.initContainerStatuses),
+  },
+});
+
+export const RUNNING_POD: Kind<RunningPod> = { ...POD, trim: leanPod };
+
+/** What tells whose an object is, and whether it has finished. */
+export const outlineOf = ({ metadata, status }: Templated): Templated => ({
+  metadata: leanMetadata(metadata),
+  status: { conditions: status?.conditions },
+});
 
 function leanTemplated(object: Templated): Templated {
   const { replicas, parallelism, template } = templateSpecOf(object) ?? {};
   const spec = template?.spec?.containers && leanSpec(template.spec);
-  return {
-    metadata: leanMetadata(object.metadata),
-    spec: { replicas, parallelism, template: { spec } },
-    status: { conditions: object.status?.conditions },
-  };
+  return { ...outlineOf(object), spec: { replicas, parallelism, template: { spec } } };
 }
 
-export const templated = (apiVersion: string, kind: string): Kind<Templated> => ({
+const templated = (apiVersion: string, kind: string): Kind<Templated> => ({
   apiVersion,
   kind,
   plural: `${kind.toLowerCase()}s`,

@@ -3,9 +3,10 @@ import { groupBy } from '../../../../shared/data/group-by.js';
 import type { Pod } from '../../../../shared/kube/kinds.js';
 import { compareText, keyOf } from '../../../../shared/kube/objects.js';
 import type { ImageAnswer } from '../images.js';
+import type { Accepted } from './accepted.js';
 import { cpuMillisOf } from './cpu.js';
 import { rulesOut } from './pinned.js';
-import type { Workload } from './workloads.js';
+import { cpuOf, nameOf, type Gap, type Identity, type Workload } from './workloads.js';
 import { imagesOf, osOf, wasPlaced } from '../../pod.js';
 
 export const VERDICTS = ['Blocked', 'Unknown', 'Pinned', 'Ready'] as const;
@@ -19,10 +20,7 @@ export interface Evidence {
   images: Map<string, ImageRow>;
 }
 
-export interface WorkloadRow {
-  kind: string;
-  namespace: string;
-  name: string;
+export interface WorkloadRow extends Identity {
   verdict: Verdict;
   cpuMillis: number;
   /** False for a DaemonSet, which grows with the nodes, and for a CronJob, which mostly rests. */
@@ -30,6 +28,10 @@ export interface WorkloadRow {
   blockedBy: string[];
   /** Those whose image blocks it or, if none does, could not be read. */
   containers: { name: string; image: string }[];
+  /** What could not be judged, also of a workload that is blocked. */
+  notJudged: Gap[];
+  /** It is blocked or unknown, and `--accept` names it or all the images at fault. */
+  accepted?: true;
 }
 
 export interface Blocker {
@@ -65,7 +67,25 @@ export const lacks = (row: ImageRow, wanted: string[]): row is Extract<ImageRow,
   'architectures' in row && !row.anyCpu && wanted.some((name) => !row.architectures.includes(name));
 
 export const containersOf = ({ spec }: Pod): { name: string; image: string }[] =>
-  [...(spec.initContainers ?? []), ...spec.containers].map(({ name, image = '' }) => ({ name, image }));
+  [...(spec.initContainers ?? []), ...spec.containers].map(({ name = '', image = '' }) => ({ name, image }));
+
+const volumesOf = ({ spec }: Pod): { name: string; image: string }[] =>
+  spec.volumes?.map(({ name, image }) => ({ name, image: image?.reference ?? '' })) ?? [];
+
+const isFaulty = ({ verdict }: WorkloadRow): boolean => verdict === 'Blocked' || verdict === 'Unknown';
+
+export const failsCheck = (row: WorkloadRow): boolean => isFaulty(row) && !row.accepted;
+
+/** Images for another operating system are not built for these architectures, and nobody could mend that. */
+export function forLinux(workloads: Workload[]): { judged: Workload[]; leftOut: (Identity & { os: string })[] } {
+  const leftOut = workloads.flatMap(({ identity, pods }) =>
+    [...new Set(pods.map(osOf))].filter((os) => os !== 'linux').map((os) => ({ ...identity, os })),
+  );
+  const judged = workloads
+    .map((workload) => ({ ...workload, pods: workload.pods.filter((pod) => osOf(pod) === 'linux') }))
+    .filter(({ pods, gaps }) => pods.length || gaps.length);
+  return { judged, leftOut: leftOut.sort((a, b) => compareText(nameOf(a), nameOf(b))) };
+}
 
 export const tally = (rows: WorkloadRow[]): Tally => ({
   workloads: rows.length,
@@ -73,8 +93,16 @@ export const tally = (rows: WorkloadRow[]): Tally => ({
 });
 
 /** An image must have all of `architectures`. */
-export function reportOn(workloads: Workload[], architectures: string[], evidence: Evidence): Report {
-  const rows = workloads.map((workload) => judge(workload, architectures, evidence)).sort(mostPressingFirst);
+export function reportOn(
+  workloads: Workload[],
+  architectures: string[],
+  evidence: Evidence,
+  accepted: Accepted,
+): Report {
+  const rows = workloads
+    .map((workload) => judge(workload, architectures, evidence))
+    .map((row) => (isAccepted(row, accepted) ? { ...row, accepted: true as const } : row))
+    .sort(mostPressingFirst);
   const withVerdict = (wanted: Verdict) => tally(rows.filter(({ verdict }) => verdict === wanted));
   const summary = {
     Ready: withVerdict('Ready'),
@@ -86,24 +114,39 @@ export function reportOn(workloads: Workload[], architectures: string[], evidenc
   return { architectures, summary, blockers: blockersOf(rows, architectures, evidence), workloads: rows };
 }
 
-function judge(
-  { kind, namespace, name, pods, cpuMillis }: Workload,
-  wanted: string[],
-  evidence: Evidence,
-): WorkloadRow {
-  const images = pods.flatMap((pod) => imageRowsOf(pod, evidence));
-  const namesOf = (rows: ImageRow[]) => [...new Set(rows.map(({ image }) => image))].sort(compareText);
-  const blockedBy = namesOf(images.filter((row) => lacks(row, wanted)));
-  const atFault = blockedBy.length ? blockedBy : namesOf(images.filter((row) => 'error' in row));
-  const faulty = pods.flatMap(containersOf).filter(({ image }) => atFault.includes(image));
+function judge(workload: Workload, wanted: string[], evidence: Evidence): WorkloadRow {
+  const { identity, pods, gaps } = workload;
+  const images = [...new Set(pods.flatMap((pod) => imageRowsOf(pod, evidence)))].sort((a, b) =>
+    compareText(a.image, b.image),
+  );
+  const blockedBy = [...new Set(images.flatMap((row) => (lacks(row, wanted) ? row.image : [])))];
+  const unread = images.flatMap((row) => ('error' in row ? { image: row.image, reason: row.error } : []));
+  const atFault = blockedBy.length ? blockedBy : unread.map(({ image }) => image);
+  const faulty = pods
+    .flatMap((pod) => [...containersOf(pod), ...volumesOf(pod)])
+    .filter(({ image }) => atFault.includes(image));
   const containers = [...new Map(faulty.map((each) => [`${each.name} ${each.image}`, each])).values()];
+  const notJudged = [...gaps, ...unread];
 
   let verdict: Verdict = 'Ready';
   if (blockedBy.length) verdict = 'Blocked';
-  else if (atFault.length) verdict = 'Unknown';
+  else if (notJudged.length) verdict = 'Unknown';
   else if (pods.some((pod) => wanted.some((each) => rulesOut(pod, each, wasPlaced(pod))))) verdict = 'Pinned';
-  const inShare = kind !== 'DaemonSet' && kind !== 'CronJob';
-  return { kind, namespace, name, verdict, cpuMillis, inShare, blockedBy, containers };
+  const inShare = identity.kind !== 'DaemonSet' && identity.kind !== 'CronJob';
+  return { ...identity, verdict, cpuMillis: cpuOf(workload), inShare, blockedBy, containers, notJudged };
+}
+
+/** Undefined stands for a fault that has no image to name. */
+const imagesAtFault = (row: WorkloadRow) => [...row.blockedBy, ...row.notJudged.map(({ image }) => image)];
+
+const isAccepted = (row: WorkloadRow, { images, workloads }: Accepted): boolean =>
+  isFaulty(row) &&
+  (workloads.includes(nameOf(row)) || imagesAtFault(row).every((image) => image && images.includes(image)));
+
+/** The entries that excuse nothing. */
+export function needless({ images, workloads }: Accepted, rows: WorkloadRow[]): string[] {
+  const needed = new Set(rows.filter(isFaulty).flatMap((row) => [nameOf(row), ...imagesAtFault(row)]));
+  return [...images, ...workloads].filter((name) => !needed.has(name));
 }
 
 /** It would fail on every new node. */
@@ -111,6 +154,7 @@ export const isBlockedDaemonSet = ({ kind, verdict }: WorkloadRow): boolean =>
   kind === 'DaemonSet' && verdict === 'Blocked';
 
 const mostPressingFirst = (a: WorkloadRow, b: WorkloadRow): number =>
+  Number(failsCheck(b)) - Number(failsCheck(a)) ||
   Number(isBlockedDaemonSet(b)) - Number(isBlockedDaemonSet(a)) ||
   VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
   b.cpuMillis - a.cpuMillis ||

@@ -1,19 +1,17 @@
 // Reads the workloads and the nodes, from the cluster or from files.
 import { hasStatus } from '../../../../shared/kube/api-error.js';
 import { NODE, type Node } from '../../../../shared/kube/kinds.js';
-import { keyOf, type Kind, type KubeObject } from '../../../../shared/kube/objects.js';
+import { keyOf, type Kind } from '../../../../shared/kube/objects.js';
 import type { Reader } from '../../../../shared/kube/reads.js';
 import { inNamespace, resourceName } from '../../../../shared/cli/output/wording.js';
 import { connect } from '../../../../shared/cli/session/connection.js';
-import { distinctKinds } from '../../../../shared/cli/session/functions.js';
 import type { Invocation, Options } from '../../../../shared/cli/session/invocation.js';
 import { checkNamespace } from '../../../../shared/cli/session/source.js';
 import { MissingPermission } from '../../../../shared/cli/session/world.js';
-import { readObjects } from '../../../../shared/cli/snapshot/files.js';
 import { SnapshotReader } from '../../../../shared/cli/snapshot/reader.js';
-import { WORKLOAD } from '../../../../shared/cli/snapshot/shapes.js';
-import { hasPodTemplate, RUNNING_POD, templated, TEMPLATED_KINDS, type Templated } from './kinds.js';
-import type { Inventory } from './workloads.js';
+import { readManifests } from './manifests.js';
+import { RUNNING_POD, TEMPLATED_KINDS, type Templated } from './kinds.js';
+import type { Inventory, Template } from './workloads.js';
 
 export interface Source {
   inventory: Inventory;
@@ -28,10 +26,12 @@ export interface Source {
 /** `inspectorKinds` are those that the inspector reads, which files may hold too. */
 export async function readSource(cli: Invocation, options: Options, inspectorKinds: Kind[]): Promise<Source> {
   const { filename, namespace } = options;
-  const { reader, kinds } = filename
-    ? await openFiles(cli, filename, inspectorKinds, namespace)
-    : { reader: connect(cli, options).reader, kinds: TEMPLATED_KINDS };
-  if (namespace && !filename) await checkNamespace(reader, namespace);
+  if (filename) {
+    const { inventory, reader } = await readManifests(cli, filename, inspectorKinds, namespace);
+    return { inventory, nodes: await reader.list(NODE), reader, refused: new Set(), unlisted: [] };
+  }
+  const { reader } = connect(cli, options);
+  if (namespace) await checkNamespace(reader, namespace);
 
   const pods = await reader.list(RUNNING_POD, { namespace }).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
@@ -42,34 +42,33 @@ export async function readSource(cli: Invocation, options: Options, inspectorKin
   const unlisted: string[] = [];
   const listTemplates = async (kind: Kind<Templated>) => {
     const objects = await unlessForbidden(reader.list(kind, { namespace }), () => unlisted.push(resourceName(kind)));
-    return (objects ?? []).map((object) => ({ kind: kind.kind, object }));
+    return (objects ?? []).flatMap((object): Template[] => {
+      const { template, replicas, parallelism } = object.spec ?? {};
+      const copies = replicas ?? parallelism ?? 1;
+      return template?.spec ? [{ kind: kind.kind, object, parts: [{ spec: template.spec, copies }], gaps: [] }] : [];
+    });
   };
-  const templates = (await Promise.all(kinds.map(listTemplates))).flat();
+  const templates = (await Promise.all(TEMPLATED_KINDS.map(listTemplates))).flat();
 
   const noteNodes = () => cli.remarks.note('You may not list nodes, so misplaced pods were not looked for.');
   const anyBound = pods.some(({ spec }) => spec.nodeName);
   const nodes = anyBound ? await unlessForbidden(reader.list(NODE), noteNodes) : [];
 
   const refused = new Set<string>();
-  const inventory = { pods, templates, live: !filename };
+  const inventory = { pods, templates, live: true };
   return { inventory, nodes: nodes ?? [], reader: lenient(reader, refused), refused, unlisted: unlisted.sort() };
 }
 
-async function openFiles(cli: Invocation, files: string[], inspectorKinds: Kind[], namespace: string | undefined) {
-  const objects = await readObjects(files, {
-    kinds: [RUNNING_POD, NODE, ...TEMPLATED_KINDS, ...inspectorKinds],
-    anyKind: { wants: hasPodTemplate, shape: WORKLOAD },
-    namespace,
-    stdin: cli.stdin,
-    onFile: (done, total) => cli.progress.show('Reading files', done, total),
-    onSkip: (problem) => cli.remarks.note(`Skipped ${problem}`),
-  });
-  // One of a workload's kind that has no containers is a patch, and must not replace the workload that it names.
-  const isWorkload = ({ target }: { target: KubeObject }) => hasPodTemplate({ ...target });
-  const workloads = objects.filter(isWorkload);
-  const others = objects.filter((each) => !isWorkload(each) && !TEMPLATED_KINDS.includes(each.kind));
-  const kinds = distinctKinds(workloads).map(({ apiVersion, kind }) => templated(apiVersion, kind));
-  return { reader: new SnapshotReader([...others, ...workloads]), kinds };
+/** Each image as a workload of its own. */
+export function sourceOfImages(images: string[]): Source {
+  const templates = [...new Set(images)].map((image) => ({
+    kind: 'Image',
+    object: { metadata: { name: image } },
+    parts: [{ spec: { containers: [{ name: 'image', image }] }, copies: 0 }],
+    gaps: [],
+  }));
+  const inventory = { pods: [], templates, live: false };
+  return { inventory, nodes: [], reader: new SnapshotReader([]), refused: new Set(), unlisted: [] };
 }
 
 async function unlessForbidden<T>(read: Promise<T>, onForbidden: () => void): Promise<T | undefined> {

@@ -2,7 +2,8 @@
 import { keyOf } from '../../../../shared/kube/objects.js';
 import { count } from '../../../../shared/cli/output/wording.js';
 import type { Misplaced } from './misplaced.js';
-import { isBlockedDaemonSet, type ImageRow, type Report, type Tally, type WorkloadRow } from './report.js';
+import { failsCheck, isBlockedDaemonSet, type ImageRow, type Report, type Tally, type WorkloadRow } from './report.js';
+import { nameOf, type Identity } from './workloads.js';
 
 /** Words, among which a name from the cluster stands apart so that each format can protect it. */
 export type Phrase = (string | { name: string })[];
@@ -21,6 +22,7 @@ export interface Step {
 export interface Findings extends Report {
   misplaced: Misplaced[];
   images: ImageRow[];
+  leftOut: (Identity & { os: string })[];
 }
 
 export interface Story {
@@ -45,16 +47,38 @@ export function percent(part: number, whole: number): string {
 }
 
 const names = (all: string[]): Phrase => all.map((name) => ({ name }));
-const nameOf = (row: WorkloadRow): string => `${row.kind.toLowerCase()}/${keyOf(row)}`;
+const located = (identity: Identity): Phrase => [
+  { name: nameOf(identity) },
+  ...[identity.within, identity.file].flatMap((name) => (name ? ['in', { name }] : [])),
+];
+const verdictOf = ({ verdict, accepted }: WorkloadRow): Phrase => [accepted ? `${verdict}, accepted` : verdict];
 const are = (number: number): string => (number === 1 ? 'is' : 'are');
 
 export function storyOf(findings: Findings, required: boolean): Story {
-  const tables = [blockerTable, workloadTable, unknownTable, misplacedTable].map((table) => table(findings));
+  const tables = [blockerTable, workloadTable, unknownTable, gapTable, leftOutTable, misplacedTable].map((table) =>
+    table(findings),
+  );
   return {
     headline: headlineOf(findings),
     alarms: alarmsOf(findings, required),
     tables: tables.filter(({ rows }) => rows.length),
     steps: stepsOf(findings, required),
+  };
+}
+
+/** For images that were named on the command line, each of which is a workload. */
+export function imageStoryOf(findings: Findings, required: boolean): Story {
+  const { architectures, summary, workloads, images } = findings;
+  const rows = workloads.map((row): Phrase[] => {
+    const found = images.find(({ image }) => image === row.name);
+    const has = found && 'architectures' in found && (found.anyCpu ? 'any' : found.architectures.join(','));
+    return [names([row.name]), verdictOf(row), [has || (row.notJudged[0]?.reason ?? 'none')]];
+  });
+  return {
+    headline: [`${architectures.join(', ')}: ${summary.Ready.workloads} of ${count(rows.length, 'image')} can run.`],
+    alarms: alarmsOf(findings, required, 'image'),
+    tables: [{ header: ['Image', 'Verdict', 'Has'], rows }],
+    steps: [],
   };
 }
 
@@ -70,11 +94,11 @@ function headlineOf({ architectures, summary, workloads }: Findings): string[] {
   return [`${architectures.join(', ')}: ${ready}${cpu}.`, ...others];
 }
 
-function alarmsOf({ summary: { Blocked, Unknown }, workloads, misplaced }: Findings, required: boolean): string[] {
-  const failing = Blocked.workloads + Unknown.workloads;
+function alarmsOf({ workloads, misplaced }: Findings, required: boolean, noun = 'workload'): string[] {
+  const failing = workloads.filter(failsCheck).length;
   const daemons = workloads.filter(isBlockedDaemonSet).length;
   return [
-    required && failing && `The check fails: ${count(failing, 'workload')} ${are(failing)} blocked or unknown.`,
+    required && failing && `The check fails: ${count(failing, noun)} ${are(failing)} blocked or unknown.`,
     daemons && `${count(daemons, 'DaemonSet')} ${are(daemons)} blocked, which affects every new node.`,
     misplaced.length &&
       `${count(misplaced.length, 'pod')} ${are(misplaced.length)} on a node of the wrong architecture.`,
@@ -96,8 +120,8 @@ const workloadTable = ({ workloads }: Findings): Table => ({
   rows: workloads
     .filter(({ verdict }) => verdict !== 'Ready')
     .map((row) => [
-      names([nameOf(row)]),
-      [row.verdict],
+      located(row),
+      verdictOf(row),
       [row.inShare ? cpus(row.cpuMillis) : '-'],
       row.verdict === 'Pinned'
         ? ['its node selector or affinity']
@@ -110,21 +134,44 @@ const unknownTable = ({ images }: Findings): Table => ({
   rows: images.filter((row) => 'error' in row).map(({ image, error }) => [names([image]), [error]]),
 });
 
+/** An image that could not be read has its reason in the table of images. */
+function gapTable({ workloads, images }: Findings): Table {
+  const errors = new Set(images.flatMap((row) => ('error' in row ? row.error : [])));
+  const rowsOf = (row: WorkloadRow) =>
+    row.notJudged.flatMap(({ reason }): Phrase[][] => (errors.has(reason) ? [] : [[located(row), [reason]]]));
+  return { header: ['Not judged', 'Why'], rows: workloads.flatMap(rowsOf) };
+}
+
+const leftOutTable = ({ leftOut }: Findings): Table => ({
+  header: ['Left out', 'Why'],
+  rows: leftOut.map((each) => [located(each), [`it has pods for ${each.os}`]]),
+});
+
 const misplacedTable = ({ misplaced }: Findings): Table => ({
   header: ['Misplaced pod', 'Node', 'Needs', 'Image without it'],
   rows: misplaced.map((pod) => [names([keyOf(pod)]), names([pod.node]), [pod.architecture], names(pod.images)]),
 });
 
 function stepsOf(findings: Findings, required: boolean): Step[] {
-  const { architectures, summary, misplaced } = findings;
+  const { architectures, summary, misplaced, images, workloads } = findings;
   const steps: Step[] = [];
   if (misplaced.length) {
     steps.push({ advice: ['Give each misplaced pod a node selector for an architecture that its images have.'] });
   }
   const build = buildAdvice(findings);
   if (build) steps.push({ advice: build });
-  if (summary.Unknown.workloads) {
-    steps.push({ advice: ['Check the names of the unread images. For a private registry, run docker login first.'] });
+  if (images.some((row) => 'error' in row)) {
+    steps.push({
+      advice: ['Check the names of the unread images. For a private registry, run docker login or podman login first.'],
+    });
+  }
+  const failing = workloads.find(failsCheck);
+  if (required && failing) {
+    const example = [`workloads: [${JSON.stringify(nameOf(failing))}]`, 'images: []'];
+    steps.push({
+      advice: ['To pass over a fault that you know of, name it in a file and give that to --accept:'],
+      example,
+    });
   }
   if (required) return steps;
 
