@@ -5,13 +5,15 @@ import { text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { podSpec, workload } from '../../functions/pod-placement/cli/arch/arch.fixtures.js';
 import { toYaml } from '../../shared/kube/yaml-text.js';
+import { buildRelease } from '../sandbox/released.js';
 import { PROJECT } from '../sandbox/workspace.js';
 import { round, slowFront, type Benchmark } from './measure.js';
 
 const WORKLOADS = 5000;
 const IMAGES = 1000;
 const SLOW_MS = 50;
-const MOST = { seconds: 20, peakMB: 300 };
+const BASELINE = '1a912f1';
+const MOST = { shareOfTime: 0.5, peakMB: 200 };
 
 /** Every tenth image lacks arm64. */
 const architecturesOf = (image: number) => (image % 10 ? ['amd64', 'arm64'] : ['amd64']);
@@ -20,14 +22,14 @@ const architecturesOf = (image: number) => (image % 10 ? ['amd64', 'arm64'] : ['
 const USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 
 export default {
-  title: `sluice arch on Deployments in YAML, with a ${SLOW_MS} ms registry; the aim is ${MOST.seconds} s and ${MOST.peakMB} MB`,
+  title: `sluice arch on Deployments in YAML, with a ${SLOW_MS} ms registry; the aim is ${MOST.shareOfTime} of ${BASELINE}'s time, no more requests, and ${MOST.peakMB} MB`,
   sandbox: { components: ['pod-placement'] },
   async run({ registry, workspace }) {
     const front = await slowFront(registry.host, SLOW_MS);
     const all = Array.from({ length: IMAGES }, (_, index) => index);
     await pLimit(8).map(all, (index) => registry.push(`app-${index}:1`, ...architecturesOf(index)));
 
-    async function row(workloads: number, images: number) {
+    async function row(workloads: number, images: number, build = PROJECT) {
       const documents = Array.from({ length: workloads }, (_, index) => {
         const spec = podSpec({ [`${front.host}/app-${index % images}:1`]: '250m' });
         return toYaml(
@@ -45,7 +47,7 @@ export default {
       const start = performance.now();
       const child = spawn(process.execPath, ['--import', USAGE, 'dist/cli.cjs', 'arch', '-f', file, '-o', 'json'], {
         env,
-        cwd: PROJECT,
+        cwd: build,
       });
       const [out, err] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
       const seconds = (performance.now() - start) / 1000;
@@ -58,13 +60,19 @@ export default {
         seconds: round(seconds),
         cpuSeconds: round((userCPUTime + systemCPUTime) / 1e6),
         peakMB: round(maxRSS / 1024),
-        'registry requests/image': round(front.requests / images),
+        requests: front.requests,
       };
     }
 
+    const small = await row(WORKLOADS / 10, IMAGES / 10);
+    const baseline = await row(WORKLOADS, IMAGES, buildRelease(BASELINE));
+    const large = await row(WORKLOADS, IMAGES);
+    const shareOfTime = round(large.seconds / baseline.seconds);
+    const aimMet = shareOfTime <= MOST.shareOfTime && large.requests <= baseline.requests && large.peakMB <= MOST.peakMB;
     return {
-      [`${WORKLOADS / 10} workloads, ${IMAGES / 10} images`]: await row(WORKLOADS / 10, IMAGES / 10),
-      [`${WORKLOADS} workloads, ${IMAGES} images`]: await row(WORKLOADS, IMAGES),
+      [`${WORKLOADS / 10} workloads, ${IMAGES / 10} images`]: small,
+      [`${WORKLOADS} workloads, ${IMAGES} images`]: { ...large, shareOfTime, aim: aimMet ? 'met' : 'MISSED' },
+      [`the same, by ${BASELINE}`]: baseline,
     };
   },
 } satisfies Benchmark;

@@ -1,18 +1,21 @@
 // `sluice arch` on a real API server and registry, and the kubeconfigs with which kubectl would reach that server.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import net, { type AddressInfo } from 'node:net';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { ownedBy, pod, podSpec, workload } from '../../functions/pod-placement/cli/arch/arch.fixtures.js';
 import { ApiClient } from '../../shared/kube/client/api-client.js';
 import { loadKubeconfig } from '../../shared/kube/client/kubeconfig.js';
 import { nodeOf } from '../actors/placement.js';
-import { bundled } from '../cli/sluice.fixtures.js';
+import { BUNDLE, bundled } from '../cli/sluice.fixtures.js';
+import { runInShell } from '../playground/transcript.js';
 import type { Json } from '../sandbox/cluster.js';
-import { useSandbox } from '../sandbox/vitest.js';
+import { findTool } from '../sandbox/tools.js';
+import { needs, useSandbox } from '../sandbox/vitest.js';
 import { until } from '../sandbox/wait.js';
-import { LOOPBACK } from '../sandbox/workspace.js';
+import { LOOPBACK, PROJECT } from '../sandbox/workspace.js';
 
 const sandbox = useSandbox({ components: [] });
 let admin: { cluster: Json; user: Json };
@@ -77,6 +80,41 @@ test('someone who may only list pods, here as an impersonated group, gets a repo
   expect(json.notes).toEqual([expect.stringContaining('cronjobs.batch'), expect.stringContaining('nodes')]);
   expect((await arch('-n shop --require amd64', env)).code).toBe(1);
   expect((await arch('', env)).err).toContain('list pods in all namespaces; choose one with -n');
+});
+
+describe('the pipeline of the Arm guide', () => {
+  needs('helm');
+
+  test('fails for a chart or an overlay with an image that lacks arm64, until that is accepted', async () => {
+    const { workspace, registry } = sandbox;
+    const guide = readFileSync(`${PROJECT}docs/guides/arm.md`, 'utf8');
+    const [{ run }] = parse(guide.split('```yaml\n')[1].split('```')[0]);
+    const setup = [
+      `cd '${workspace.folder}'`,
+      `export REGISTRY_ALLOW_LOOPBACK=true REGISTRY_INSECURE=${registry.host}`,
+      `sluice() { '${process.execPath}' '${BUNDLE}' "$@"; }`,
+      `helm() { '${findTool('helm')}' "$@"; }`,
+      `kustomize() { '${findTool('kubectl')}' kustomize "$2"; }`,
+    ];
+    const image = (name: string) => `${registry.host}/${name}`;
+    const app = (name: string) => workload('Deployment', 'app', { containers: [{ name: 'app', image: name }] });
+    for (const folder of ['chart/templates', 'prod']) mkdirSync(workspace.path(folder), { recursive: true });
+    workspace.write('chart/Chart.yaml', { apiVersion: 'v2', name: 'shop', version: '1.0.0' });
+    workspace.write('chart/templates/app.yaml', app('{{ .Values.image }}'));
+    workspace.write('prod/app.yaml', app(image('web:1')));
+
+    async function check(inChart: string, inOverlay: string, accepted: string[] = []) {
+      workspace.write('chart/values.yaml', { image: image(`${inChart}:1`) });
+      const images = [{ name: image('web'), newName: image(inOverlay) }];
+      workspace.write('prod/kustomization.yaml', { resources: ['app.yaml'], images });
+      workspace.write('arch-accept.yaml', { images: accepted });
+      return runInShell(setup, run, workspace.folder);
+    }
+    const blocked = { code: 1, output: expect.stringContaining(`app=${image('agent:1')}`) };
+    expect(await check('agent', 'web')).toEqual(blocked);
+    expect(await check('web', 'agent')).toEqual(blocked);
+    expect(await check('web', 'agent', [image('agent:1')])).toMatchObject({ code: 0 });
+  });
 });
 
 test("a plugin's token that the server refuses is replaced, and a good one is kept", async () => {
