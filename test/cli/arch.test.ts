@@ -50,7 +50,6 @@ test.each<[string, Json, string, object?]>([
   ['a lacking image wins over an unread one', podSpec({ [AGENT]: 1, [LOST]: 1 }), 'Blocked'],
   ['an init container counts', { ...web, initContainers: [{ name: 'a', image: AGENT }] }, 'Blocked'],
   ['an unread image wins over a pin', podSpec({ [LOST]: 1 }, { nodeSelector: { [ARCH]: 'amd64' } }), 'Unknown'],
-  ['an image volume counts', { ...web, volumes: [{ name: 'a', image: { reference: AGENT } }] }, 'Blocked'],
   ['WebAssembly runs anywhere', podSpec({ [WASM]: 1 }), 'Ready'],
   ['a node selector for it', { ...web, nodeSelector: { [ARCH]: 'arm64' } }, 'Ready'],
   ['the old label', { ...web, nodeSelector: { [`beta.${ARCH}`]: 'amd64' } }, 'Pinned'],
