@@ -6,8 +6,10 @@ import { CMDLINE, DEPS, GENERATED, PERFORMANCE_PROFILE, PROFILE, TUNED } from '.
 import { KUBELET_CONFIG, RENDER_DELAY_MS, Renderer } from '../actors/renderer.js';
 import { TunedDaemons } from '../actors/tuned-daemon.js';
 import { addTunablePool, cpuSplit, nodeRole, performanceProfile, ROLE, stateOf } from '../actors/tuning-objects.js';
+import { bundled } from '../cli/sluice.fixtures.js';
 import { ref } from '../sandbox/cluster.js';
 import { buildRelease, canTestUpgrade } from '../sandbox/released.js';
+import { RELEASE_VERSION } from '../sandbox/sandbox.js';
 import { TUNING_NAMESPACE } from '../sandbox/stand-in-apis.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { throughout, until } from '../sandbox/wait.js';
@@ -47,6 +49,9 @@ const versions = async () =>
 
 const stillUntouched = (pool: string, ms = 1000) =>
   throughout(ms, () => !renderer.isPending(pool) && renderer.renders(pool).length === 0);
+
+const sluiceWait = (rest: string) =>
+  bundled(`wait performanceprofile/${rest}`, { KUBECONFIG: sandbox.cluster.kubeconfig, RELEASE_VERSION });
 
 async function addPool(pool: string, size = 2) {
   await addTunablePool(sandbox.cluster, pool, size);
@@ -189,10 +194,40 @@ test('a scale to zero in mid-wait neither splits nor strands a change', async ()
 
   // This time the daemon writes only its Node, so nothing but the timer can wake the function.
   await sleepThrough(() => cluster.patch(profileRef('zero'), { spec: cpuSplit(4) }));
+  const waited = sluiceWait('zero');
   await expectOneRender('zero', 4);
+  expect(await waited).toMatchObject({ code: 0, out: 'zero is written.\n', err: '' });
 
   await service.scaleToZero();
   await expectOneRenderToDelete('zero');
+});
+
+test('sluice wait is not fooled by the Available of the edit before', async () => {
+  const { cluster, sources, pings } = sandbox;
+  await addPool('asleep', 1);
+  await cluster.create(performanceProfile('asleep'));
+  await reaches('asleep', 'Available');
+  const { channel } = sources;
+  sources.channel = () => Promise.resolve();
+  const muted = ['sluice-timer', 'sluice-resync'].filter((name) => !pings.muted.has(name));
+  for (const name of muted) pings.muted.add(name);
+  await sandbox.service.scaleToZero();
+
+  const annotate = (settings: string) =>
+    cluster.patch(profileRef('asleep'), { metadata: { annotations: { 'kubeletconfig.experimental': settings } } });
+  await annotate('{"maxPods":300}');
+  expect(await sluiceWait('asleep --timeout 0')).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('still not written'),
+  });
+  await annotate('{"maxPods":-5}');
+  expect(await sluiceWait('asleep')).toMatchObject({ code: 1, err: expect.stringContaining('maxPods') });
+  await reaches('asleep', 'Available');
+
+  sources.channel = channel;
+  for (const name of muted) pings.muted.delete(name);
+  await cluster.delete(profileRef('asleep'));
+  await until(async () => !(await cluster.get(profileRef('asleep'))));
 });
 
 test('nothing is released while Redis is down, and deletion does not need it', async () => {

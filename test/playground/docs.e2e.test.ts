@@ -21,7 +21,7 @@ const NOT_HERE = /^(npm|aws|gcloud|az|oc) |port-forward|clusterversion|\$ROLE/m;
 const runnable = (page: string) => stepsOf(page).filter(({ command }) => !NOT_HERE.test(command));
 
 /** These share a profile, and leave it handed back to the stock operator, which `sluice status` would report. */
-const LAST = ['docs/tuning.md', 'docs/performance-profile.md'];
+const LAST = ['docs/tuning.md', 'docs/performance-profile.md', 'docs/takeover.md'];
 const POSTING = 'docs/guides/posting-events.md';
 const REFERENCE = pagesIn('docs').filter(
   (page) => !LAST.includes(page) && !INSTALLING.test(page) && runnable(page).length,

@@ -1,6 +1,6 @@
 // What `sluice release` runs: it takes our finalizer off each profile, so that a deletion cannot hang after an uninstall.
 import { hasStatus } from '../../../shared/kube/api-error.js';
-import { MACHINE_CONFIG } from '../../../shared/kube/pools.js';
+import { MACHINE_CONFIG, POOL } from '../../../shared/kube/pools.js';
 import type { Access, Plan, Release, Subject, World, Write } from '../../../shared/sdk/contract.js';
 import type { Topology } from '../../../shared/sdk/settings.js';
 import { overriding } from '../../../shared/sdk/worlds.js';
@@ -20,6 +20,8 @@ export function releaser(topology: Topology): Release {
     holds: 'deletions',
     access: [
       { kind: PERFORMANCE_PROFILE, verbs: ['list', 'patch'] },
+      { kind: KUBELET_CONFIG, verbs: ['list'] },
+      { kind: POOL, verbs: ['list'] },
       ...[TUNED, KUBELET_CONFIG, MACHINE_CONFIG, RUNTIME_CLASS].map((kind): Access => ({
         kind,
         verbs: ['get', 'patch'],
