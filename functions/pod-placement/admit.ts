@@ -1,5 +1,6 @@
 // What the webhook does to a new pod: the same as eventing/gates/pods/policy.yaml.
 import * as v from 'valibot';
+import { awaitsOptIn } from '../../shared/kube/install.js';
 import { append, removeLabels, setLabels, type PatchOperation } from '../../shared/kube/json-patch.js';
 import { NAMESPACE, POD, type Pod } from '../../shared/kube/kinds.js';
 import type { KubeObject, Labels } from '../../shared/kube/objects.js';
@@ -37,6 +38,7 @@ export const admission = (ownNamespace: string): Admission<Pod, Seen> => ({
 export function admit(pod: Pod, { config, namespace }: Seen): PatchOperation[] {
   if (pod.spec.nodeName) return withoutGate(pod);
   if (!config || !namespace || !selects(config, namespace.metadata.labels)) return [];
+  if (awaitsOptIn(namespace.metadata)) return [];
   const gate = isGated(pod) ? [] : [append(GATES, pod.spec.schedulingGates, { name: GATE })];
   return [...setLabels(pod, LABELS), ...gate];
 }

@@ -72,7 +72,7 @@ test("each architecture is preferred once, at the first weight given, after the 
       weight: all.find((each) => each.architecture === name)?.weight,
       preference: { matchExpressions: [archIn([name])] },
     }));
-    expect(withPreferences(pod, countVotes(pod, sources))).toEqual([own, ...expected]);
+    expect(withPreferences(pod, countVotes(sources, false))).toEqual([own, ...expected]);
   });
   fc.assert(property, SEEDED);
 });

@@ -42,38 +42,49 @@ export interface Source {
   platforms: Platform[];
 }
 
+export interface Fault {
+  kind: Kind<Config>;
+  config: Config;
+  message: string;
+}
+
 export interface Policy {
   /** The strongest first. */
   sources: Source[];
   fallback?: string;
   /** The configs that were passed over as malformed, and why. */
-  faults: string[];
+  faults: Fault[];
 }
+
+/** Each object is validated once, as all the pods of a burst are given the same objects. */
+function reader<Schema extends v.GenericSchema>(kind: Kind<Config>, schema: Schema) {
+  const results = new WeakMap<Config, v.SafeParseResult<Schema>>();
+  return (config: Config, faults: Fault[]) => {
+    const name = kind.namespaced ? `${kind.kind}-${config.metadata.name}` : kind.kind;
+    const result = results.get(config) ?? v.safeParse(schema, config.spec ?? {});
+    results.set(config, result);
+    if (result.success) return { name, spec: result.output };
+    const [issue] = result.issues;
+    faults.push({ kind, config, message: `${name} is ignored: spec.${v.getDotPath(issue) ?? ''}: ${issue.message}` });
+    return undefined;
+  };
+}
+const readLocal = reader(NAMESPACE_CONFIG, NamespaceSpec);
+const readGlobal = reader(CLUSTER_CONFIG, ClusterSpec);
 
 /** What the configs ask for a pod with these labels. */
 export function policyFor(labels: Labels | undefined, namespaced: Config[], cluster: Config | undefined): Policy {
-  const faults: string[] = [];
-  const read = <Schema extends v.GenericSchema>(schema: Schema, name: string, config: Config | undefined) => {
-    const result = v.safeParse(schema, config?.spec ?? {});
-    if (result.success) return result.output;
-    const [issue] = result.issues;
-    faults.push(`${name} is ignored: spec.${v.getDotPath(issue) ?? ''}: ${issue.message}`);
-    return undefined;
-  };
+  const faults: Fault[] = [];
+  const local = namespaced
+    .toSorted(byName)
+    .flatMap((config) => readLocal(config, faults) ?? [])
+    .filter(({ spec }) => matches(spec.labelSelector, labels))
+    .sort((a, b) => b.spec.priority - a.spec.priority);
+  const global = cluster && readGlobal(cluster, faults);
 
-  const local = namespaced.toSorted(byName).flatMap((config) => {
-    const name = `${NAMESPACE_CONFIG.kind}-${config.metadata.name}`;
-    const spec = read(NamespaceSpec, name, config);
-    return spec && matches(spec.labelSelector, labels) ? { name, ...spec } : [];
-  });
-  const global = read(ClusterSpec, CLUSTER_CONFIG.kind, cluster);
-
-  const sources = [
-    ...local.sort((a, b) => b.priority - a.priority),
-    ...(global ? [{ name: CLUSTER_CONFIG.kind, ...global }] : []),
-  ].flatMap(({ name, plugins: { nodeAffinityScoring } }) => {
-    const { enabled, platforms } = nodeAffinityScoring;
+  const sources = [...local, ...(global ? [global] : [])].flatMap(({ name, spec }) => {
+    const { enabled, platforms } = spec.plugins.nodeAffinityScoring;
     return enabled && platforms.length ? { name, platforms } : [];
   });
-  return { sources, fallback: global?.fallbackArchitecture || undefined, faults };
+  return { sources, fallback: global?.spec.fallbackArchitecture || undefined, faults };
 }

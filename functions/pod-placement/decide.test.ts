@@ -59,12 +59,30 @@ describe('required affinity', () => {
       ['NoSupportedArchitecturesFound'],
     ],
     [
+      'takes in arm64 only if nothing else could run 32-bit Arm code',
+      { findings: [has('arm'), has('amd64', 'arm64')] },
+      'Placed',
+      requiring(archIn(['arm64'])),
+      { 'node-affinity': 'set' },
+      ['ArchAwarePredicateSet'],
+    ],
+    [
+      'leaves a virtual node open, by a term of its own',
+      { pod: podWith({ nodeSelector: { type: 'virtual-kubelet' } }) },
+      'Placed',
+      affinityOf(
+        [archIn(['amd64']), { key: ARCH, operator: 'DoesNotExist' }].map((each) => ({ matchExpressions: [each] })),
+      ).affinity,
+      { 'node-affinity': 'set', 'single-arch': '', amd64: '' },
+      ['ArchAwarePredicateSet'],
+    ],
+    [
       'is not added to an empty term',
       { pod: podWith(affinityOf([{}])) },
       'Placed',
       undefined,
       { 'node-affinity': 'not-set', 'single-arch': '', amd64: '' },
-      [],
+      ['ArchAwareSchedGateRemovalSuccess'],
     ],
     [
       'is left to a user who chose',
@@ -80,7 +98,7 @@ describe('required affinity', () => {
       'Placed',
       undefined,
       { 'node-affinity': 'not-set' },
-      [],
+      ['ArchAwareSchedGateRemovalSuccess'],
     ],
     [
       'is not narrowed by such an image',
@@ -96,7 +114,7 @@ describe('required affinity', () => {
       'Uninspected',
       undefined,
       { 'node-affinity': 'not-set', ...error },
-      ['ArchAwareInspectionError'],
+      ['ArchAwareSchedGateRemovalSuccess', 'ArchAwareInspectionError'],
     ],
     [
       'is what the read images share, if they lack the fallback',
@@ -104,7 +122,7 @@ describe('required affinity', () => {
       'Uninspected',
       requiring(archIn(['amd64', 'arm64'])),
       { 'node-affinity': 'set', ...error },
-      ['ArchAwareInspectionError', 'ArchAwarePredicateSet'],
+      ['ArchAwarePredicateSet', 'ArchAwareInspectionError'],
     ],
     [
       'fits no node if the read images share none',
@@ -112,7 +130,7 @@ describe('required affinity', () => {
       'NoCommonArchitecture',
       requiring({ key: multiarch('no-supported-arch'), operator: 'Exists' }),
       { 'node-affinity': 'set', 'no-supported-arch': '', ...error },
-      ['ArchAwareInspectionError', 'NoSupportedArchitecturesFound'],
+      ['NoSupportedArchitecturesFound', 'ArchAwareInspectionError'],
     ],
     [
       'is the fallback, if the read images have it',
@@ -120,7 +138,7 @@ describe('required affinity', () => {
       'Fallback',
       requiring(archIn(['s390x'])),
       { 'node-affinity': 'set', 'fallback-arch': 's390x', ...error },
-      ['ArchAwareInspectionError', 'ArchAwareFallbackPredicateSet'],
+      ['ArchAwarePredicateSet', 'ArchAwareInspectionError', 'ArchAwareFallbackPredicateSet'],
     ],
   ])('%s', (_name, observed, reason, affinity, labels, events) => {
     const plan = planFor(observed);
@@ -128,7 +146,12 @@ describe('required affinity', () => {
     expect(bodyOf(plan).spec).toEqual({ schedulingGates: null, affinity });
     expect(bodyOf(plan).metadata['labels']).toEqual(prefixed({ 'scheduling-gate': 'removed', ...labels }));
     expect(plan.steps?.[0].do).toBe('patch');
-    expect(eventsOf(plan).map((event) => event.reason)).toEqual([...events, 'ArchAwareSchedGateRemovalSuccess']);
+    expect(eventsOf(plan).map((event) => event.reason)).toEqual(events);
+  });
+
+  test("control characters in an image's name reach no Event", () => {
+    const findings = [{ ...failed(1, 0), image: 'app\u001b[2J\u009b\u202e' }];
+    expect(eventsOf(planFor({ findings }))[1].message).toMatch(/^app\\u001b\[2J\\u009b\\u202e cannot/);
   });
 
   test('the error annotation is cut to 256 characters', () => {
@@ -146,7 +169,7 @@ describe('required affinity', () => {
     ];
     const message = 'Requires what its images support: amd64. two has only amd64, arm64; one has only amd64.';
     const plan = planFor({ findings });
-    expect([plan.message, eventsOf(plan)[0].message]).toEqual([message, message]);
+    expect([plan.message, eventsOf(plan)[0].message]).toEqual([message, `Removed the scheduling gate. ${message}`]);
     expect(planFor({ findings: [has('amd64'), has('amd64')] }).message).toBe(
       'Requires what its images support: amd64.',
     );
@@ -233,7 +256,7 @@ describe('preferences', () => {
   ];
   const told = (plan: Plan) =>
     eventsOf(plan)
-      .slice(0, 3)
+      .filter(({ type }) => type === 'Normal')
       .map(({ reason, message }) => `${reason}: ${message}`);
 
   test('overlap is judged per architecture, and told per source', () => {
@@ -245,10 +268,16 @@ describe('preferences', () => {
       }),
     });
     expect(told(plan)).toEqual([
-      'ArchAwarePredicateSet: high prefers arm64 (weight 80).',
-      expect.stringMatching(/^ArchAwarePredicateSet: middle prefers amd64 .* Skipped arm64/),
+      expect.stringMatching(
+        /^ArchAwarePredicateSet: .* support: amd64. high prefers arm64 .* middle prefers amd64 .* Skipped arm64 .* low added/,
+      ),
       expect.stringMatching(/^ArchAwarePreferredAffinityDuplicates: low added nothing. Skipped amd64/),
     ]);
+  });
+
+  test("a pod whose namespace overrides the cluster's config gets one Event", () => {
+    const both = [source('PodPlacementConfig-team', { arm64: 80 }), source('ClusterPodPlacementConfig', { arm64: 5 })];
+    expect(eventsOf(planFor({ policy: policy(both) })).map(({ reason }) => reason)).toEqual(['ArchAwarePredicateSet']);
   });
 
   test('an unread image withholds them, unless the fallback holds the pod to one architecture', () => {
@@ -256,7 +285,7 @@ describe('preferences', () => {
     const withheld = planFor({ findings, policy: policy(sources) });
     expect(bodyOf(withheld).spec['affinity']).toEqual(requiring(archIn(['amd64', 'arm64'])));
     expect(bodyOf(withheld).metadata['labels']).toMatchObject(prefixed({ 'preferred-node-affinity': 'not-set' }));
-    expect(told(withheld)).toEqual(sources.map(() => expect.stringContaining('an image was not read')));
+    expect(told(withheld)).toEqual([expect.stringContaining('an image was not read')]);
     expect(planFor({ findings, policy: policy(sources, 'amd64') }).message).toContain('Prefers arm64 (weight 80)');
   });
 
@@ -265,9 +294,7 @@ describe('preferences', () => {
     const plan = planFor({ pod, policy: policy(sources) });
     expect(bodyOf(plan).spec['affinity']).toEqual(requiring(archIn(['amd64'])));
     expect(bodyOf(plan).metadata['labels']).toMatchObject(prefixed({ 'preferred-node-affinity': 'not-set' }));
-    expect(told(plan)).toEqual(
-      sources.map(() => expect.stringMatching(/Duplicates: .*its own architecture preference/)),
-    );
+    expect(told(plan)).toEqual([expect.stringContaining('its own architecture preference')]);
   });
 });
 
@@ -294,6 +321,10 @@ describe('tolerations', () => {
     expect(written(planFor(observed([own])))).toEqual(covered ? undefined : [own, arm]);
   });
 
+  test.each([[['amd64', 'arm']], [['arm']]])('none is added for 32-bit Arm in %j', (architectures) => {
+    expect(written(planFor(observed([], [has(...architectures)])))).toBeUndefined();
+  });
+
   test('none is added on the strength of a fallback, or for a pod that chose its architecture', () => {
     const unread = { ...observed([], [has('arm64'), failed(1, 0)]), policy: policy([], 'arm64') };
     const plans = [planFor(unread), planFor({ ...observed(), findings: undefined })];
@@ -306,11 +337,51 @@ describe('tolerations', () => {
   });
 });
 
+describe('a refused write', () => {
+  const PARTS = { toleration: 'tolerations', affinity: 'affinity', labels: 'labels' };
+  const partsIn = (plan: Plan) => {
+    const { metadata = {}, spec } = bodyOf(plan);
+    return Object.keys(PARTS).filter((part) => PARTS[part] in { ...metadata, ...spec });
+  };
+  const everything = { findings: [has('arm64')], tolerable: ['arm64'] };
+
+  test.each<[Partial<Gated>, string[]]>([
+    [everything, ['toleration,affinity,labels', 'affinity,labels', 'labels', 'toleration,affinity', 'affinity', '']],
+    [{}, ['affinity,labels', 'labels', 'affinity', '']],
+    [{ findings: undefined }, ['labels', '']],
+  ])('steps down to the gate alone, and tries nothing twice', (observed, expected) => {
+    const tried = [];
+    for (let plan = planFor(observed); plan; plan = plan.ifRefused?.('no')) tried.push(partsIn(plan).join());
+    expect(tried).toEqual(expected);
+  });
+
+  test('gets one Warning, which says what was left out and who refused it', () => {
+    const plan = planFor(everything).ifRefused('policy a says no').ifRefused('webhook b says no');
+    expect(plan).toMatchObject({ reason: 'PartlyRefused', warn: true, hold: { ends: true } });
+    expect(eventsOf(plan).map(({ type, message }) => [type, message])).toEqual([
+      ['Normal', 'Removed the scheduling gate.'],
+      [
+        'Warning',
+        'Left out the toleration and the affinity, as the API server refused more: webhook b says no; policy a says no',
+      ],
+    ]);
+  });
+
+  test.each([[[failed(5, 0)]], [[has('amd64'), has('arm64')]]])(
+    'leaves no label that tells of a lost affinity',
+    (findings) => {
+      const { labels } = bodyOf(planFor({ findings, policy: policy([], 'amd64') }).ifRefused('no')).metadata;
+      expect(labels).toMatchObject(prefixed({ 'node-affinity': 'not-set' }));
+      expect(Object.keys(labels).join()).not.toMatch(/fallback|no-supported/);
+    },
+  );
+});
+
 test('an exempt pod loses our gate and no other', () => {
   const pod = podWith({ schedulingGates: [{ name: 'a' }, { name: GATE }, { name: 'b' }] });
   const [plan] = decide({ type: 'exempt', pod, why: 'it names its node' }, CREATED);
   expect(bodyOf(plan).spec).toEqual({ schedulingGates: [{ name: 'a' }, { name: 'b' }] });
-  expect(eventsOf(plan)[0]).toMatchObject({ type: 'Warning', reason: 'ArchAwareGatedPodIgnored' });
+  expect(eventsOf(plan)[1]).toMatchObject({ type: 'Warning', reason: 'ArchAwareGatedPodIgnored' });
 });
 
 test.each([

@@ -1,6 +1,7 @@
 // What was found out about each of a pod's images, and what follows for them all.
 import type { Pod } from '../../shared/kube/kinds.js';
 import type { ImageResult, Inquiry, Inspector } from '../../shared/registry/inspector.js';
+import { ARCHITECTURES } from '../../shared/kube/architectures.js';
 import { imagesOf } from './pod.js';
 
 export type ReadImage = Extract<ImageResult, { architectures: unknown }>;
@@ -20,6 +21,17 @@ export function inspectImages(pod: Pod, inspector: Inspector, inquiry: Inquiry):
 export function sharedBy(findings: ImageResult[]): string[] | undefined {
   const images = tiedToCpus(findings);
   return images[0]?.architectures.filter((name) => images.every((each) => each.architectures.includes(name))).sort();
+}
+
+/**
+ * Where the pod may run: on what its images share. If that is no server's architecture, and they would share arm64 but
+ * for images of 32-bit Arm, then also on arm64. Some arm64 processors run those, and nothing else could.
+ */
+export function allowedBy(findings: ImageResult[]): string[] | undefined {
+  const shared = sharedBy(findings);
+  if (!shared || ARCHITECTURES.some((name) => shared.includes(name))) return shared;
+  const isForArm = ({ architectures }: ReadImage) => architectures.includes('arm') || architectures.includes('arm64');
+  return tiedToCpus(findings).every(isForArm) ? [...shared, 'arm64'].sort() : shared;
 }
 
 /** The read images that rule out an architecture which another of them runs on. */

@@ -28,6 +28,7 @@ const SPEC_FIELDS: (keyof V1PodSpec)[] = [
   'nodeName',
   'nodeSelector',
   'os',
+  'priorityClassName',
   'schedulingGates',
   'tolerations',
 ];
@@ -61,6 +62,7 @@ function trim(pod: Pod): LeanPod {
   spec.initContainers &&= spec.initContainers.map((container) => only(container, CONTAINER_FIELDS));
   // A pod in a snapshot may have been written by hand, with no containers.
   spec.containers = 'containers' in spec ? spec.containers.map((container) => only(container, CONTAINER_FIELDS)) : [];
+  spec.volumes = pod.spec.volumes?.filter(({ image }) => image);
   return { metadata, spec, [DROPPED_BYTES]: bytesOf(foreignAnnotations(pod)) };
 }
 

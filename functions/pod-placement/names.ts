@@ -7,6 +7,9 @@ export const multiarch = (name: string): string => `multiarch.openshift.io/${nam
 export const GATE = multiarch('scheduling-gate');
 export const GATED = `${GATE}=gated`;
 export const ARCH = 'kubernetes.io/arch';
+/** The kubelet still sets the older labels, and charts still select by them. */
+export const ARCH_LABELS = [ARCH, `beta.${ARCH}`];
+export const OS_LABELS = ['kubernetes.io/os', 'beta.kubernetes.io/os'];
 export const NO_SUPPORTED_ARCH = multiarch('no-supported-arch');
 
 /** What a placement leaves on a pod, without the prefix. A pod that was copied from a placed one inherits these. */

@@ -11,7 +11,7 @@ import { decide } from './decide.js';
 import { describe as describeObserved } from './describe.js';
 import { ARCH } from './names.js';
 import { observer } from './observe.js';
-import { CREATED, podWith } from './placement.fixtures.js';
+import { affinityOf, CREATED, podWith } from './placement.fixtures.js';
 import { rulesWith } from '../../shared/registry/logins.fixtures.js';
 import { imagesOf, osOf } from './pod.js';
 import { Reads } from './reads.js';
@@ -20,6 +20,8 @@ import { readSettings } from './settings.js';
 
 const settingsOf = (env: Record<string, string> = {}) => readSettings(new Settings({ POD_NAMESPACE: 'own', ...env }));
 const named = (name: string, spec: unknown, namespace?: string) => ({ metadata: { name, namespace }, spec });
+const requiring = (key: string, operator: string, ...values: string[]) =>
+  affinityOf([{ matchExpressions: [{ key, operator, values }] }]);
 const scoring = (architecture: string, enabled = true) => ({
   plugins: { nodeAffinityScoring: { enabled, platforms: [{ architecture, weight: 5 }] } },
 });
@@ -51,6 +53,7 @@ describe('observing a pod', () => {
     ['only the gate of another', { Pod: podWith({ schedulingGates: [{ name: 'other' }] }) }, 'NotGated'],
     ['a system namespace', { Pod: podWith({}, { namespace: 'kube-system' }) }, 'Exempt'],
     ['our namespace', { Pod: podWith({}, { namespace: 'own' }) }, 'Exempt'],
+    ['a critical pod', { Pod: podWith({ priorityClassName: 'system-node-critical' }) }, 'Exempt'],
     ['a node name', { Pod: podWith({ nodeName: 'a' }) }, 'Exempt'],
     [
       'a control-plane selector',
@@ -60,6 +63,16 @@ describe('observing a pod', () => {
     ['a controlling DaemonSet', { Pod: podWith({}, owned(true)) }, 'Exempt'],
     ['an owning DaemonSet', { Pod: podWith(Pod.spec, owned(false)) }, 'Uninspected', 'blocked'],
     ['a chosen architecture', { Pod: podWith({ nodeSelector: { [ARCH]: 'arm64' } }) }, 'UserDecided'],
+    ['one chosen by the older label', { Pod: podWith({ nodeSelector: { [`beta.${ARCH}`]: 'arm64' } }) }, 'UserDecided'],
+    ['one required by it', { Pod: podWith(requiring(`beta.${ARCH}`, 'In', 'arm64')) }, 'UserDecided'],
+    [
+      'an image volume',
+      {
+        Pod: podWith({ containers: [], volumes: [{ name: 'a' }, { image: { reference: 'registry.invalid/model' } }] }),
+      },
+      'Uninspected',
+      'registry.invalid/model',
+    ],
     [
       'pull policy Never',
       { Pod: podWith({ containers: [{ image: 'registry.invalid/web', imagePullPolicy: 'Never' }] }) },
@@ -92,6 +105,22 @@ describe('observing a pod', () => {
     ]);
   });
 
+  test('an invalid config gets one Event of its own', async () => {
+    const [{ steps }] = decide(
+      await observe({ Pod, PodPlacementConfig: named('bad', scoring('mips'), 'shop') }),
+      CREATED,
+    );
+    expect(steps.filter(({ kind }) => kind.kind !== 'Pod')).toMatchObject([
+      {
+        do: 'event',
+        type: 'Warning',
+        reason: 'InvalidPlacementConfig',
+        once: true,
+        target: { metadata: { name: 'bad' } },
+      },
+    ]);
+  });
+
   test('in the command, a failure is unknown and is described as such', async () => {
     const observed = await observe({ Pod }, () => Promise.reject(new UnreachableFromCli('no route')));
     expect(decide(observed, CREATED)[0].reason).toBe('ImageUnknown');
@@ -105,18 +134,24 @@ describe('observing a pod', () => {
     const spec = {
       containers: [{ image: 'a', imagePullPolicy: 'Always' }],
       initContainers: [{ image: 'a' }, { image: 'b', imagePullPolicy: 'Never' }],
+      volumes: [{ image: { reference: 'b' } }, { image: { reference: 'c', pullPolicy: 'Always' } }],
     };
     expect(imagesOf(podWith(spec))).toEqual([
-      { name: 'a', fresh: true, local: false },
-      { name: 'b', fresh: false, local: true },
+      { name: 'a', fresh: true, local: false, volume: false },
+      { name: 'b', fresh: false, local: true, volume: false },
+      { name: 'c', fresh: true, local: false, volume: true },
     ]);
   });
 
-  test('the OS comes from the spec, then the node selector', () => {
-    const nodeSelector = { 'kubernetes.io/os': 'windows' };
-    const specs = [{}, { nodeSelector }, { nodeSelector, os: { name: 'linux' } }];
-    expect(specs.map((spec) => osOf(podWith(spec)))).toEqual(['linux', 'windows', 'linux']);
-  });
+  test.each([
+    [{}, 'linux'],
+    [{ nodeSelector: { 'kubernetes.io/os': 'windows' } }, 'windows'],
+    [{ nodeSelector: { 'kubernetes.io/os': 'windows' }, os: { name: 'linux' } }, 'linux'],
+    [{ nodeSelector: { 'beta.kubernetes.io/os': 'windows' } }, 'windows'],
+    [requiring('kubernetes.io/os', 'In', 'windows'), 'windows'],
+    [requiring('beta.kubernetes.io/os', 'NotIn', 'linux'), 'windows'],
+    [requiring('kubernetes.io/os', 'In', 'windows', 'linux'), 'linux'],
+  ])('the OS of %j is %s', (spec, os) => expect(osOf(podWith(spec))).toBe(os));
 });
 
 test('sources go by falling priority, then rising name, then the cluster', () => {
@@ -141,7 +176,7 @@ test('sources go by falling priority, then rising name, then the cluster', () =>
     'default',
     'ClusterPodPlacementConfig',
   ]);
-  expect([faults, fallback]).toEqual([
+  expect([faults.map(({ message }) => message), fallback]).toEqual([
     [expect.stringMatching(/-invalid is ignored: spec.labelSelector: NotIn .* needs values/)],
     undefined,
   ]);
@@ -149,7 +184,13 @@ test('sources go by falling priority, then rising name, then the cluster', () =>
 
 test("registry rules join OpenShift's objects and the settings, and drop what is malformed", async () => {
   const world = worldOf({
-    Image: named('cluster', { registrySources: { insecureRegistries: ['a.io', 7], blockedRegistries: 'b.io' } }),
+    Image: named('cluster', {
+      registrySources: {
+        insecureRegistries: ['a.io', 7],
+        blockedRegistries: 'b.io',
+        containerRuntimeSearchRegistries: ['e.io', 'no host'],
+      },
+    }),
     ImageTagMirrorSet: named('set', { imageTagMirrors: [{ source: 'a.io', mirrors: ['b.io'] }, null] }),
     ConfigMap: { metadata: { name: 'trust', namespace: 'own' }, data: { 'a.io..5000': 'ONE', 'bundle.crt': 'ALL' } },
   });
@@ -165,6 +206,7 @@ test("registry rules join OpenShift's objects and the settings, and drop what is
     blocked: [],
     allowed: [],
     insecure: ['a.io', 'c.io:5000'],
+    search: ['e.io'],
     authorities: new Map(Object.entries({ 'a.io:5000': 'ONE\n', '*': 'ALL\n' })),
   });
 });

@@ -1,32 +1,50 @@
-// The one write that places a pod and lets it go, and the Events that tell of it.
+// The one write that places a pod and lets it go.
 import type { Pod } from '../../shared/kube/kinds.js';
 import type { Labels } from '../../shared/kube/objects.js';
-import type { EventStep, Step } from '../../shared/sdk/contract.js';
-import { prefersArchitecture, withPreferences, type Vote } from './affinity.js';
-import type { Platform } from './configs.js';
+import type { Step } from '../../shared/sdk/contract.js';
+import { countVotes, prefersArchitecture, winnersOf, withPreferences, type Vote } from './affinity.js';
+import type { Platform, Source } from './configs.js';
 import { bytesOf, LEAN_POD, roomForAnnotations } from './lean-pod.js';
-import { GATE, multiarch, OUTCOME_ANNOTATIONS, OUTCOME_LABELS } from './names.js';
+import { multiarch, OUTCOME_ANNOTATIONS, OUTCOME_LABELS } from './names.js';
 import { otherGates } from './pod.js';
-import { normal, type Notice, type Ruling } from './ruling.js';
+import type { Ruling } from './ruling.js';
+import type { Part } from './step-down.js';
 import { withTolerations } from './tolerations.js';
 
-export const eventOn = (pod: Pod, notice: Notice): EventStep => ({
-  do: 'event',
-  kind: LEAN_POD,
-  target: pod,
-  ...notice,
-});
-
-export function placementSteps(pod: Pod, ruling: Ruling, votes: Vote[]): Step[] {
-  const notices = [
-    ...votes.map((vote) => noticeOf(vote, whySkipped(pod, ruling))),
-    ...ruling.notices,
-    normal('ArchAwareSchedGateRemovalSuccess', `Removed the scheduling gate ${GATE}.`),
-  ];
-  return [placementWrite(pod, ruling, votes), ...notices.map((notice) => eventOn(pod, notice))];
+export interface Placement {
+  ruling: Ruling;
+  votes: Vote[];
+  /** Why every preference is skipped, if it is. */
+  withheld?: string;
 }
 
-export function placementWrite(pod: Pod, { terms, tolerate = [], ...ruling }: Ruling, votes: Vote[]): Step {
+export function placementOf(pod: Pod, ruling: Ruling, sources: Source[]): Placement {
+  const unread = ruling.withholdPreferences ? 'an image was not read, and may not run there' : undefined;
+  const withheld = prefersArchitecture(pod) ? 'the pod has its own architecture preference' : unread;
+  return { ruling, votes: countVotes(sources, withheld !== undefined), withheld };
+}
+
+/** What its write holds, besides lifting the gate. */
+export function partsOf({ ruling, votes }: Placement): Part[] {
+  const parts: Part[] = ruling.tolerate?.length ? ['toleration'] : [];
+  if (ruling.terms ?? winnersOf(votes).length) parts.push('affinity');
+  return [...parts, 'labels'];
+}
+
+/** The placement without these parts, and without the words and labels that tell of them. */
+export function lessened(placement: Placement, without: Part[]): Placement {
+  const ruling = without.includes('toleration') ? { ...placement.ruling, tolerate: [] } : placement.ruling;
+  if (!without.includes('affinity')) return { ...placement, ruling };
+  const { 'fallback-arch': _fallback, 'no-supported-arch': _none, ...labels } = ruling.labels ?? {};
+  const votes = placement.votes.map(({ source, platforms }) => ({
+    source,
+    platforms: platforms.map((each) => ({ ...each, skipped: true })),
+  }));
+  return { ruling: { ...ruling, message: '', terms: undefined, labels }, votes, withheld: 'the affinity was refused' };
+}
+
+export function placementWrite(pod: Pod, { ruling, votes }: Placement, withLabels: boolean): Step {
+  const { terms, tolerate = [] } = ruling;
   const preferred = withPreferences(pod, votes);
   const labels: Labels = { ...ruling.labels, 'scheduling-gate': 'removed', 'node-affinity': terms ? 'set' : 'not-set' };
   const annotations = { ...ruling.annotations };
@@ -38,18 +56,16 @@ export function placementWrite(pod: Pod, { terms, tolerate = [], ...ruling }: Ru
     ...(terms && { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: terms } }),
     ...(preferred && { preferredDuringSchedulingIgnoredDuringExecution: preferred }),
   };
-  const body = {
-    metadata: {
-      labels: patchOf(pod.metadata.labels, labels, OUTCOME_LABELS),
-      annotations: patchOf(pod.metadata.annotations, thoseThatFit(pod, annotations), OUTCOME_ANNOTATIONS),
-    },
-    spec: {
-      schedulingGates: otherGates(pod),
-      ...((terms ?? preferred) && { affinity: { nodeAffinity } }),
-      ...(tolerate.length > 0 && { tolerations: withTolerations(pod, tolerate) }),
-    },
+  const metadata = {
+    labels: patchOf(pod.metadata.labels, labels, OUTCOME_LABELS),
+    annotations: patchOf(pod.metadata.annotations, thoseThatFit(pod, annotations), OUTCOME_ANNOTATIONS),
   };
-  return { do: 'patch', kind: LEAN_POD, target: pod, body };
+  const spec = {
+    schedulingGates: otherGates(pod),
+    ...((terms ?? preferred) && { affinity: { nodeAffinity } }),
+    ...(tolerate.length > 0 && { tolerations: withTolerations(pod, tolerate) }),
+  };
+  return { do: 'patch', kind: LEAN_POD, target: pod, body: withLabels ? { metadata, spec } : { spec } };
 }
 
 /** One byte over the API server's limit would make the write invalid, and keep the pod gated. */
@@ -79,16 +95,3 @@ const record = ({ source, platforms }: Vote): string[] =>
 
 export const listPlatforms = (platforms: Platform[]): string =>
   platforms.map(({ architecture, weight }) => `${architecture} (weight ${weight})`).join(', ');
-
-function whySkipped(pod: Pod, { withholdPreferences }: Ruling): string {
-  if (prefersArchitecture(pod)) return 'the pod has its own architecture preference';
-  return withholdPreferences ? 'an image was not read, and may not run there' : 'already weighted by an earlier entry';
-}
-
-function noticeOf({ source, platforms }: Vote, cause: string): Notice {
-  const added = listPlatforms(platforms.filter(({ skipped }) => !skipped));
-  const lost = listPlatforms(platforms.filter(({ skipped }) => skipped));
-  if (!added)
-    return normal('ArchAwarePreferredAffinityDuplicates', `${source} added nothing. Skipped ${lost}: ${cause}.`);
-  return normal('ArchAwarePredicateSet', `${source} prefers ${added}.${lost && ` Skipped ${lost}: ${cause}.`}`);
-}

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { CONFIG_MAP, type ConfigMap } from '../../shared/kube/kinds.js';
 import { byName, type Kind } from '../../shared/kube/objects.js';
 import type { Config } from './configs.js';
+import { isHost } from '../../shared/registry/reference.js';
 import type { Mirroring, RegistryRules } from '../../shared/registry/routes.js';
 import { RECENT, type Reads } from './reads.js';
 import { OPENSHIFT_CONFIG, type PlacementSettings } from './settings.js';
@@ -46,7 +47,12 @@ const MirrorSetSpec = v.object({
   imageTagMirrors: Mirrorings,
   repositoryDigestMirrors: Mirrorings,
 });
-const RegistrySources = v.object({ blockedRegistries: Scopes, allowedRegistries: Scopes, insecureRegistries: Scopes });
+const RegistrySources = v.object({
+  blockedRegistries: Scopes,
+  allowedRegistries: Scopes,
+  insecureRegistries: Scopes,
+  containerRuntimeSearchRegistries: Scopes,
+});
 const ImageSpec = v.object({
   registrySources: v.fallback(v.optional(RegistrySources), undefined),
   additionalTrustedCA: v.fallback(v.optional(v.object({ name: v.string() })), undefined),
@@ -81,6 +87,7 @@ export async function readRules(reads: Reads, settings: PlacementSettings): Prom
     blocked: registrySources?.blockedRegistries ?? [],
     allowed: registrySources?.allowedRegistries ?? [],
     insecure: [...(registrySources?.insecureRegistries ?? []), ...settings.insecure],
+    search: registrySources?.containerRuntimeSearchRegistries.filter((host) => isHost(host.toLowerCase())) ?? [],
     authorities: authoritiesIn([...clusterCAs, ownCAs]),
     unknown: reads.unread.find(({ optional }) => !optional)?.message,
   };

@@ -27,6 +27,7 @@ test('requires the fallback, adds no preference, and lifts the gate alone if tha
   const [plan] = await plansFor(podWith(), 'amd64');
   expect(plan).toMatchObject({ key: 'shop/web', hold: { since: CREATED } });
   expect(plan.ifRefused('denied').steps).toMatchObject([{ body: LIFT }]);
+  expect(plan.ifRefused('no').ifRefused('no').ifRefused('no').steps[0].body).toEqual({ spec: LIFT.spec });
   const freed = applyMergePatch(podWith(), plan.steps[0].body) as Pod;
   expect(freed.spec).toEqual({
     containers: freed.spec.containers,

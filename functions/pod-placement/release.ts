@@ -1,7 +1,7 @@
 // The way out that needs no registry or Redis. No image is read, so a pod gets the fallback architecture, if there is one.
 import type { Pod } from '../../shared/kube/kinds.js';
 import { keyOf } from '../../shared/kube/objects.js';
-import type { Plan, Reconciler, Step } from '../../shared/sdk/contract.js';
+import type { Plan, Reconciler } from '../../shared/sdk/contract.js';
 import { choosesArchitecture } from './affinity.js';
 import { CLUSTER_CONFIG, policyFor } from './configs.js';
 import { LEAN_POD, UNBOUND } from './lean-pod.js';
@@ -10,6 +10,7 @@ import { placementWrite } from './placement.js';
 import { createdAt, exemption, isGated, otherGates } from './pod.js';
 import { Reads } from './reads.js';
 import { fallBack, type Ruling } from './ruling.js';
+import { steppingDown } from './step-down.js';
 
 interface Held {
   pods: Pod[];
@@ -33,21 +34,27 @@ export function releaser(ownNamespace: string): Reconciler<Held> {
 
 function free(pod: Pod, fallen: Ruling | undefined): Plan<'Released'> {
   const subject = { kind: LEAN_POD, target: pod };
-  const body = { metadata: { labels: { [GATE]: 'removed' } }, spec: { schedulingGates: otherGates(pod) } };
-  const liftGate: Step[] = [{ do: 'patch', ...subject, body }];
+  const since = createdAt(pod);
   const plan = {
     key: keyOf(pod.metadata),
     reason: 'Released' as const,
     subject,
-    hold: { since: createdAt(pod), ends: true },
-    dueAt: createdAt(pod),
+    hold: { since, ends: true },
+    dueAt: since,
   };
-  const unplaced = { ...plan, message: 'The gate is lifted without placing the pod.', steps: liftGate };
-  if (!fallen) return unplaced;
-  return {
-    ...plan,
-    message: `The gate is lifted without inspecting the images. ${fallen.message}`,
-    steps: [placementWrite(pod, fallen, [])],
-    ifRefused: () => unplaced,
-  };
+
+  return steppingDown(fallen ? ['affinity', 'labels'] : ['labels'], (without) => {
+    const withLabels = !without.includes('labels');
+    if (fallen && !without.includes('affinity')) {
+      const message = `The gate is lifted without inspecting the images. ${fallen.message}`;
+      return { ...plan, message, steps: [placementWrite(pod, { ruling: fallen, votes: [] }, withLabels)] };
+    }
+    const spec = { schedulingGates: otherGates(pod) };
+    const body = withLabels ? { metadata: { labels: { [GATE]: 'removed' } }, spec } : { spec };
+    return {
+      ...plan,
+      message: 'The gate is lifted without placing the pod.',
+      steps: [{ do: 'patch', ...subject, body }],
+    };
+  });
 }

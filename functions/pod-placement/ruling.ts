@@ -2,8 +2,8 @@
 import type { Pod } from '../../shared/kube/kinds.js';
 import type { Labels } from '../../shared/kube/objects.js';
 import type { EventStep } from '../../shared/sdk/contract.js';
-import { archIn, withRequirement, type Term } from './affinity.js';
-import { narrowing, sharedBy, type UnreadImage } from './findings.js';
+import { withArchitectures, withRequirement, type Term } from './affinity.js';
+import { allowedBy, narrowing, sharedBy, type UnreadImage } from './findings.js';
 import type { ImageResult } from '../../shared/registry/inspector.js';
 import { NO_SUPPORTED_ARCH } from './names.js';
 import { ARCHITECTURES } from '../../shared/kube/architectures.js';
@@ -14,12 +14,14 @@ const NAME_LENGTH = 512;
 
 export type Notice = Pick<EventStep, 'type' | 'reason' | 'message'>;
 
-export const normal = (reason: string, message: string): Notice => ({ type: 'Normal', reason, message });
 export const warning = (reason: string, message: string): Notice => ({ type: 'Warning', reason, message });
 
 /** A placement, but for the preferences. Labels and annotations are named without their prefix. */
 export interface Ruling {
   reason: 'Placed' | 'UserDecided' | 'NoCommonArchitecture' | 'Fallback' | 'Uninspected' | 'Exempt';
+  /** Why the pod is not placed by its images. It is sent as a Warning, whatever else is written. */
+  problem?: Notice;
+  /** What is required of the pod, and why. */
   message: string;
   warn?: boolean;
   /** The pod's required terms, if they change. */
@@ -30,71 +32,68 @@ export interface Ruling {
   withholdPreferences?: boolean;
   labels?: Labels;
   annotations?: Labels;
-  notices: Notice[];
 }
 
-export function leaveAlone(why: string): Ruling {
-  const message = `The pod is not placed, as ${why}.`;
-  return { reason: 'Exempt', message, notices: [warning('ArchAwareGatedPodIgnored', message)] };
-}
+export const leaveAlone = (why: string): Ruling => ({
+  reason: 'Exempt',
+  problem: warning('ArchAwareGatedPodIgnored', `The pod is not placed, as ${why}.`),
+  message: '',
+});
 
-export function leaveToUser(): Ruling {
-  const message = 'The pod chooses its own architecture, so its images are not inspected.';
-  return { reason: 'UserDecided', message, notices: [normal('ArchAwarePredicatesConflict', message)] };
-}
+export const leaveToUser = (): Ruling => ({
+  reason: 'UserDecided',
+  message: 'The pod chooses its own architecture, so its images are not inspected.',
+});
 
 /** Every image was read. `tolerable` are the architectures whose taint the administrator lets us tolerate. */
 export function followImages(pod: Pod, findings: ImageResult[], tolerable: string[]): Ruling {
-  const shared = sharedBy(findings);
-  if (shared?.length === 0) return fitNoNode(pod, findings);
+  const allowed = allowedBy(findings);
+  if (allowed?.length === 0) return fitNoNode(pod, findings);
 
-  const terms = shared && withRequirement(pod, archIn(shared));
+  const shared = sharedBy(findings);
+  const terms = allowed && withArchitectures(pod, allowed);
   const supported = tolerable.filter((name) => shared?.includes(name) ?? true);
-  const tolerate = untolerated(pod, supported);
   const message = sentences(
-    requirementText(shared, terms),
+    requirementText(allowed, terms),
+    allowed?.length !== shared?.length && 'Only some arm64 nodes run its 32-bit Arm code.',
     narrowingText(findings),
-    tolerate.length ? `Tolerates the taint of ${tolerate.join(', ')} nodes.` : undefined,
   );
-  const notices = terms || tolerate.length ? [normal('ArchAwarePredicateSet', message)] : [];
-  return { reason: 'Placed', message, terms, tolerate, labels: shared && labelsFor(shared), notices };
+  const labels = shared?.length ? labelsFor(shared) : undefined;
+  return { reason: 'Placed', message, terms, tolerate: untolerated(pod, supported), labels };
 }
 
 /** `lost` is the first of the images that were given up on. */
 export function giveUp(pod: Pod, findings: ImageResult[], lost: UnreadImage, fallback?: string): Ruling {
   const { error, attempts } = lost.failure;
-  const problem = `${nameOf(lost)} cannot be inspected: ${error}.`;
   const rest = withoutUnread(pod, findings, fallback);
   return {
     ...rest,
-    message: sentences(problem, rest.message),
+    problem: warning('ArchAwareInspectionError', `${nameOf(lost)} cannot be inspected: ${error}.`),
     warn: true,
     withholdPreferences: rest.reason !== 'Fallback',
     labels: { ...rest.labels, 'image-inspect-error': '', 'image-inspect-error-count': String(attempts) },
     annotations: { 'image-inspect-error': error.slice(0, ERROR_LENGTH) },
-    notices: [warning('ArchAwareInspectionError', problem), ...rest.notices],
   };
 }
 
 function withoutUnread(pod: Pod, findings: ImageResult[], fallback: string | undefined): Ruling {
-  const shared = sharedBy(findings);
-  if (shared?.length === 0) return fitNoNode(pod, findings);
+  const allowed = allowedBy(findings);
+  if (allowed?.length === 0) return fitNoNode(pod, findings);
 
-  const fallen = fallback && (shared?.includes(fallback) ?? true) ? fallBack(pod, fallback) : undefined;
+  const fallen = fallback && (allowed?.includes(fallback) ?? true) ? fallBack(pod, fallback) : undefined;
   if (fallen) return fallen;
 
-  const terms = shared && withRequirement(pod, archIn(shared));
-  if (!terms) return { reason: 'Uninspected', message: '', notices: [] };
-  const message = sentences(`Requires what its other images support: ${shared.join(', ')}.`, narrowingText(findings));
-  return { reason: 'Uninspected', message, terms, notices: [normal('ArchAwarePredicateSet', message)] };
+  const terms = allowed && withArchitectures(pod, allowed);
+  if (!terms) return { reason: 'Uninspected', message: '' };
+  const message = sentences(`Requires what its other images support: ${allowed.join(', ')}.`, narrowingText(findings));
+  return { reason: 'Uninspected', message, terms };
 }
 
 /** Undefined if none of the pod's required terms takes an architecture. */
 export function fallBack(pod: Pod, fallback: string): Ruling | undefined {
-  const terms = withRequirement(pod, archIn([fallback]));
+  const terms = withArchitectures(pod, [fallback]);
   const message = `Requires the fallback architecture, ${fallback}.`;
-  const notices = [warning('ArchAwareFallbackPredicateSet', message)];
-  return terms && { reason: 'Fallback', message, terms, labels: { 'fallback-arch': fallback }, notices };
+  return terms && { reason: 'Fallback', message, terms, labels: { 'fallback-arch': fallback } };
 }
 
 function fitNoNode(pod: Pod, findings: ImageResult[]): Ruling {
@@ -106,7 +105,6 @@ function fitNoNode(pod: Pod, findings: ImageResult[]): Ruling {
     warn: true,
     terms: withRequirement(pod, { key: NO_SUPPORTED_ARCH, operator: 'Exists' }),
     labels: { 'no-supported-arch': '' },
-    notices: [normal('NoSupportedArchitecturesFound', message)],
   };
 }
 
@@ -130,4 +128,4 @@ function narrowingText(findings: ImageResult[]): string | undefined {
 
 const nameOf = ({ image }: ImageResult): string => image.slice(0, NAME_LENGTH);
 
-export const sentences = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(' ');
+export const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');

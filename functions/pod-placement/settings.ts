@@ -39,7 +39,7 @@ export function readSettings(settings: Settings): PlacementSettings {
   const caConfigMap = settings.optional('REGISTRY_CA_CONFIGMAP');
   if (caConfigMap && !isDnsSubdomain(caConfigMap)) settings.refuse('REGISTRY_CA_CONFIGMAP', "a ConfigMap's name");
 
-  const tolerable = [...new Set(settings.list('TOLERATE_ARCHITECTURES'))];
+  const tolerable = [...new Set(settings.list('TOLERATE_ARCHITECTURES').map((name) => name.toLowerCase()))];
   if (!tolerable.every((name) => ARCHITECTURES.some((known) => known === name))) {
     settings.refuse('TOLERATE_ARCHITECTURES', `a list of ${ARCHITECTURES.join(', ')}`);
   }
@@ -53,6 +53,5 @@ export function readSettings(settings: Settings): PlacementSettings {
     tolerable,
     cloudLogins: cloudLogins(settings),
     allowLoopback: settings.flag('REGISTRY_ALLOW_LOOPBACK'),
-    extraCaFile: settings.optional('NODE_EXTRA_CA_CERTS'),
   };
 }

@@ -8,7 +8,10 @@ export class FairShare {
   readonly #held = new Map<string, number>();
   #free: number;
 
-  constructor(private readonly slots: number) {
+  constructor(
+    private readonly slots: number,
+    private readonly mostPerTenant = slots,
+  ) {
     this.#free = slots;
   }
 
@@ -49,7 +52,7 @@ export class FairShare {
     for (const [tenant, turns] of this.#waiting) {
       if (!this.#free) return;
       const [next] = turns;
-      if (!next || (this.#held.get(tenant) ?? 0) >= this.#free) continue;
+      if (!next || (this.#held.get(tenant) ?? 0) >= Math.min(this.#free, this.mostPerTenant)) continue;
       turns.delete(next);
       // To the back of the line, where this loop meets it again.
       this.#waiting.delete(tenant);

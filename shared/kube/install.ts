@@ -27,3 +27,7 @@ export const FUNCTION_LABEL = 'kube-sluice.dev/function';
 
 /** Selects the policies, bindings and webhook configurations that gate. */
 export const GATE_LABELS = 'app.kubernetes.io/part-of=sluice,app.kubernetes.io/component=gate';
+
+/** The pods of an `openshift-*` namespace are gated only if it has this label, whatever else the config selects. */
+export const awaitsOptIn = ({ name, labels }: { name: string; labels?: Record<string, string> }): boolean =>
+  name.startsWith('openshift-') && labels?.['kube-sluice.dev/placement'] !== 'on';

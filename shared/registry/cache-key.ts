@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { createHash } from 'node:crypto';
 
 /** Raise it when a result's shape or meaning changes: Redis holds the results of other versions of Sluice. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 /** Names results in the cache. They are hashes, so that Redis shows neither an image's name nor a login's id. */
 export class CacheKeys {

@@ -2,18 +2,18 @@
 export class ImageError extends Error {}
 
 /** Asking again may help: the network, a timeout, a 429 or a 5xx. */
-export class TransientError extends ImageError {}
-
-/** A 429, or an answer with `Retry-After`. Another login may have a quota of its own. */
-export class ThrottledError extends TransientError {
+export class TransientError extends ImageError {
   constructor(
     message: string,
-    /** The time before which the host does not want to be asked again. */
+    /** The time before which not to ask again. */
     readonly notBefore = 0,
   ) {
     super(message);
   }
 }
+
+/** A 429, or an answer with `Retry-After`. Another login may have a quota of its own. */
+export class ThrottledError extends TransientError {}
 
 /** The host has a bad certificate, or does not speak TLS. */
 export class TlsError extends ImageError {}
@@ -23,7 +23,7 @@ export class RefusedError extends ImageError {}
 
 export class NotFoundError extends RefusedError {}
 
-export const notBefore = (error: unknown): number => (error instanceof ThrottledError ? error.notBefore : 0);
+export const notBefore = (error: unknown): number => (error instanceof TransientError ? error.notBefore : 0);
 
 /** Picks the error to report for several routes: the one that can be retried soonest, or else the last. */
 export function mostHopeful(errors: unknown[]): unknown {

@@ -29,8 +29,8 @@ test.each([
   ['ARM64', 'arm64'],
   ['riscv64', 'riscv64'],
   ['i386', '386,amd64'],
-  ['armhf', 'arm,arm64'],
-  ['armel', 'arm,arm64'],
+  ['armhf', 'arm'],
+  ['armel', 'arm'],
   ['wasm', 'any'],
   ['wasm32', 'any'],
   ['no such cpu', 'any'],
@@ -41,7 +41,7 @@ test.each([
 
 test.each<Case>([
   ['32 bits beside 64', (r) => r.index('386', 'amd64', 'arm', 'arm64'), '386,amd64,arm,arm64'],
-  ['32 bits in one family', (r) => r.index('amd64', 'arm'), 'amd64,arm,arm64'],
+  ['32-bit Arm is not arm64', (r) => r.index('amd64', 'arm'), 'amd64,arm'],
   ['WebAssembly beside a CPU', (r) => r.index('wasm', 'amd64'), 'amd64'],
   ['a bundle', (r) => r.manifest('amd64', BUNDLE), ALL_FOUR],
   ['a bundle with no architecture', (r) => r.manifest('', BUNDLE), ALL_FOUR],
@@ -107,6 +107,19 @@ test.each<Case>([
     'final: its manifest is neither an OCI nor a Docker schema 2 document',
   ],
 ])('refuses %s', check);
+
+test.each<Case>([
+  ['an index that names platforms', (r) => r.index('amd64'), 'amd64'],
+  ['one manifest, wherever it was built', (r) => r.manifest('amd64'), 'any'],
+  ['an artifact', (r) => r.manifest(''), 'any'],
+  ['an index that names none', (r) => index(r.wrap(r.manifest('amd64'))), 'any'],
+])('an image volume: %s', async (_name, document, expected) => {
+  const registry = await TestRegistry.start();
+  registry.tag(document(registry));
+  const inspect = inspecting();
+  await inspect(registry.image);
+  expect(await inspect(registry.image, { volume: true })).toBe(expected);
+});
 
 test('after the first entry that is there, no other is asked for', async () => {
   const registry = await TestRegistry.start();

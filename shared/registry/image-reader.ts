@@ -2,7 +2,7 @@
 import { ARCHITECTURES } from '../kube/architectures.js';
 import { parseConfig, parseManifest, type Config, type Manifest } from './documents.js';
 import { ImageError, NotFoundError } from './failure.js';
-import { forPodOs, supportOf, type Platform, type Support } from './platforms.js';
+import { ANY_CPU, forPodOs, supportOf, type Platform, type Support } from './platforms.js';
 
 const DEEPEST = 8;
 const MOST_MANIFESTS = 64;
@@ -11,6 +11,9 @@ type Fetch = (what: 'manifests' | 'blobs', digest: string) => Promise<Buffer>;
 
 /** One platform's image. Either its config has been read, or only an index has named it. */
 type Build = Platform & ({ isBundle: boolean } | { digest: string });
+
+const namesPlatforms = (manifest: Manifest): boolean =>
+  'entries' in manifest && manifest.entries.some(({ platform }) => platform);
 
 /** Reads one image. */
 export class ImageReader {
@@ -22,7 +25,14 @@ export class ImageReader {
     private readonly podOs: string,
   ) {}
 
-  async supportOf(top: Manifest): Promise<Support> {
+  /** The registry lacked something that an index lists. It may have it a moment later. */
+  get metAbsence(): boolean {
+    return this.#lastAbsence !== undefined;
+  }
+
+  async supportOf(top: Manifest, asVolume = false): Promise<Support> {
+    // A volume is mounted and not run, so it fits any node, unless its index makes the node choose a platform.
+    if (asVolume && !namesPlatforms(top)) return ANY_CPU;
     const builds = forPodOs(await this.#buildsIn(top, 1));
     // A mirror may hold only some of an index's images. The first that it has shows whether this is a bundle.
     for (const [position, build] of builds.entries()) {
@@ -42,12 +52,11 @@ export class ImageReader {
     }
     if (depth > DEEPEST) throw new ImageError(`its indexes are nested more than ${DEEPEST} deep`);
 
-    const namesPlatforms = manifest.entries.some(({ platform }) => platform);
+    const opensAll = !namesPlatforms(manifest);
     const builds: Build[] = [];
     for (const { digest, isIndex, platform } of manifest.entries) {
       if (platform) builds.push({ ...platform, digest });
-      else if (isIndex || !namesPlatforms)
-        builds.push(...((await this.#unlessAbsent(this.#open(digest, depth))) ?? []));
+      else if (isIndex || opensAll) builds.push(...((await this.#unlessAbsent(this.#open(digest, depth))) ?? []));
     }
     return builds;
   }

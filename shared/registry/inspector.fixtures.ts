@@ -9,6 +9,7 @@ import type { TransportSettings } from './http/transport.js';
 
 interface Asker extends Partial<Omit<Inquiry, 'rules'>> {
   fresh?: boolean;
+  volume?: boolean;
   /** One secret each. */
   logins?: Record<string, string>[];
   rules?: Partial<RegistryRules>;
@@ -18,9 +19,9 @@ interface Asker extends Partial<Omit<Inquiry, 'rules'>> {
 export function finding(settings: Partial<TransportSettings> = {}) {
   const inspector = new Inspector({ allowLoopback: true, proxyFor: () => undefined, requestMs: 30_000, ...settings });
   const world = new MemoryWorld();
-  return (name: string, { fresh = false, logins = [], rules, ...inquiry }: Asker = {}): Promise<ImageResult> =>
+  return (name: string, { fresh = false, volume, logins = [], rules, ...inquiry }: Asker = {}): Promise<ImageResult> =>
     inspector.inspect(
-      { name, fresh },
+      { name, fresh, volume },
       {
         pod: randomUUID(),
         tenant: 'shop',

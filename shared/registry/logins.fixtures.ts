@@ -19,6 +19,7 @@ export const rulesWith = (rules: Partial<RegistryRules> = {}): RegistryRules => 
   blocked: [],
   allowed: [],
   insecure: [],
+  search: [],
   authorities: new Map(),
   ...rules,
 });

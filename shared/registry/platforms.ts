@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { ARCHITECTURES } from '../kube/architectures.js';
 
 /** The values of GOARCH that are CPUs. A node's `kubernetes.io/arch` is one of these. */
-const CPUS = new Set([
+export const CPUS = new Set([
   ...['386', 'amd64', 'amd64p32', 'arm', 'armbe', 'arm64', 'arm64be', 'loong64'],
   ...['mips', 'mipsle', 'mips64', 'mips64le', 'mips64p32', 'mips64p32le'],
   ...['ppc', 'ppc64', 'ppc64le', 'riscv', 'riscv64', 's390', 's390x', 'sparc', 'sparc64'],
@@ -15,11 +15,6 @@ const ALIASES = new Map([
   ['aarch64', 'arm64'],
   ['armhf', 'arm'],
   ['armel', 'arm'],
-]);
-/** containerd on a 64-bit node takes the 32-bit image of its family if there is no other. */
-const WIDER = new Map([
-  ['386', 'amd64'],
-  ['arm', 'arm64'],
 ]);
 
 export interface Platform {
@@ -34,6 +29,8 @@ export interface Support {
   /** The image holds no machine code, as with WebAssembly. It constrains nothing; `architectures` are the usual four. */
   anyCpu?: true;
 }
+
+export const ANY_CPU: Support = { architectures: [...ARCHITECTURES], anyCpu: true };
 
 /** For what comes back from Redis. */
 export const CachedSupport: v.GenericSchema<Support> = v.object({
@@ -59,9 +56,8 @@ export function forPodOs<T extends Platform>(platforms: T[]): T[] {
 /** `listed` is every platform that the image names. `present` leaves out those that the registry answered 404 for. */
 export function supportOf(present: Platform[], listed: Platform[]): Support {
   const cpus = new Set(present.flatMap(({ cpu }) => cpu ?? []));
-  if (!cpus.size) return { architectures: [...ARCHITECTURES], anyCpu: true };
-  for (const [narrow, wide] of WIDER) {
-    if (cpus.has(narrow) && !listed.some(({ cpu }) => cpu === wide)) cpus.add(wide);
-  }
+  if (!cpus.size) return ANY_CPU;
+  // An amd64 node takes the 386 image if there is no other. Not so for Arm: many arm64 servers run no 32-bit code.
+  if (cpus.has('386') && !listed.some(({ cpu }) => cpu === 'amd64')) cpus.add('amd64');
   return { architectures: [...cpus] };
 }

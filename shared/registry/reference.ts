@@ -55,12 +55,12 @@ export function isHost(host: string): boolean {
 export const isPath = (path: string): boolean =>
   path.length <= LONGEST_NAME && path.split('/').every((part) => PATH_PART.test(part));
 
-/** Reads `[host[:port]/]path[:tag][@digest]`. */
-export function parseReference(image: string): Reference {
+/** Reads `[host[:port]/]path[:tag][@digest]`. A short name, which has no host, is taken to be at `defaultHost`. */
+export function parseReference(image: string, defaultHost = DOCKER_HUB): Reference {
   const [named, digest] = cut(image, '@');
   const [first, rest] = cut(named, '/');
   const hasHost = rest !== undefined && (/[.:A-Z]/.test(first) || first === 'localhost');
-  const host = hasHost ? canonicalHost(first) : DOCKER_HUB;
+  const host = canonicalHost(hasHost ? first : defaultHost);
   const [path, tag = 'latest'] = cut(hasHost ? rest : named, ':');
 
   if (!isHost(host)) throw invalid('its registry is not a host name or address with an optional port');

@@ -148,7 +148,7 @@ export class TestRegistry {
     if (auth === 'basic' && !known) return refuse('Basic realm="test"');
     if (auth === 'bearer' && !this.tokens.has(authorization ?? ''))
       return refuse(`Bearer realm="${realm}",service="test"`);
-    const body = this.content.get(url.slice(url.lastIndexOf('/') + 1));
+    const body = this.content.get(url.replace(/^.*\/|\?.*$/g, ''));
     if (!body) return response.writeHead(404).end('{"errors":[{"code":"MANIFEST_UNKNOWN"}]}');
     if (!this.options.noDigests) response.setHeader('docker-content-digest', digestOf(Buffer.from(body)));
     return response.writeHead(200, { 'content-length': Buffer.byteLength(body) }).end(body);

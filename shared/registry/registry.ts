@@ -47,8 +47,10 @@ export class RegistryClient {
   }
 
   #ask(session: Session, method: 'GET' | 'HEAD', endpoint: Endpoint, version: string): Promise<Answer> {
-    const { host, path } = session.route;
+    const { host, path, mirrorOf } = session.route;
     const url = new URL(`https://${apiHost(host)}/v2/${path}/${endpoint}/${version}`);
+    // As containerd does: a mirror of several registries learns from this which one is meant.
+    if (mirrorOf) url.searchParams.set('ns', mirrorOf);
     const request = { method, url, accept: ACCEPT[endpoint], maxBytes: 4 * MIB };
     // A spent pull quota must stop neither HEAD nor another login.
     const quota = JSON.stringify([host, session.login?.id, method]);

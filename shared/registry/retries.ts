@@ -6,6 +6,8 @@ const PAUSES_MS = [500, 1000, 2000, 4000];
 const LONGEST_PAUSE_MS = 30_000;
 /** A schedule that no pod has used for this long is dropped, so that old failures do not use up a new pod's retries. */
 const ABANDONED_MS = 40_000;
+/** A registry that has failed for this long is given up on, as the pods that waited for it have been let go. */
+const GIVEN_UP_MS = 30_000;
 /** The safety net's bound on a pod's wait. */
 const LONGEST_HOLD_MS = 5 * 60_000;
 
@@ -13,13 +15,23 @@ export interface FailedInspection {
   error: string;
   attempts: number;
   at: number;
+  /** The registry is down or busy, as opposed to having refused. */
+  transient?: boolean;
   /** How long the pod queued behind other pods for a healthy registry. This does not count towards its time limit. */
   queuedMs?: number;
   /** Absent if there is to be no further attempt. */
   retryAt?: number;
 }
 
+/** Which attempt failed. `registry` names the hosts that were asked, and the logins. */
+export interface Attempt {
+  image: string;
+  registry: string;
+  beganAt: number;
+}
+
 interface Schedule {
+  beganAt: number;
   last: FailedInspection;
   /** When an attempt last failed, or a pod last asked. */
   touchedAt: number;
@@ -34,6 +46,8 @@ export class Retries {
   /** The schedule that each pod waits on. When it runs out those pods give up, while a later pod starts a new one. */
   readonly #followed = new LRUCache<string, Schedule>({ max: 20_000, ttl: ABANDONED_MS });
   readonly #queuedMs = new LRUCache<string, number>({ max: 20_000, ttl: LONGEST_HOLD_MS });
+  /** Registries that were given up on, and have not answered since. A pod gets one short attempt at these. */
+  readonly #givenUp = new LRUCache<string, true>({ max: 2000, ttl: LONGEST_HOLD_MS });
 
   /** The last failure, to report instead of asking the registry again. Undefined if an attempt is due. */
   lastFailure(image: string, pod: string, now: number): FailedInspection | undefined {
@@ -54,19 +68,29 @@ export class Retries {
   }
 
   /** Call it once per attempt, however many pods shared the attempt. */
-  failed(image: string, error: Error, now: number): FailedInspection {
+  failed({ image, registry, ...attempt }: Attempt, error: Error, now: number): FailedInspection {
     const schedule = this.#running.get(image);
+    const { beganAt } = schedule ?? attempt;
     const earlier = schedule?.last.attempts ?? 0;
-    const pause = pauseAfter(error, earlier, now);
-    const last = { error: error.message, attempts: earlier + 1, at: now, retryAt: pause && now + pause };
+    const transient = error instanceof TransientError;
+    const pause = this.#givenUp.has(registry) ? undefined : pauseAfter(error, earlier, now);
+    if (!transient) this.#givenUp.delete(registry);
+    else if (!pause || now - beganAt >= GIVEN_UP_MS) this.#givenUp.set(registry, true);
+
+    const last = { error: error.message, attempts: earlier + 1, at: now, transient, retryAt: pause && now + pause };
     if (schedule) Object.assign(schedule, { last, touchedAt: now });
-    if (pause) this.#running.set(image, schedule ?? { last, touchedAt: now });
+    if (pause) this.#running.set(image, schedule ?? { beganAt, last, touchedAt: now });
     else this.#running.delete(image);
     return last;
   }
 
-  succeeded(image: string): void {
+  succeeded({ image, registry }: Attempt): void {
     this.#running.delete(image);
+    this.#givenUp.delete(registry);
+  }
+
+  isGivenUp(registry: string): boolean {
+    return this.#givenUp.has(registry);
   }
 
   /** How long the pod has waited for its turns, over all its attempts. */

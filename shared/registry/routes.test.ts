@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { rulesWith, secretWith } from './logins.fixtures.js';
-import { fixedLogin, keyringOf } from './auth/logins.js';
+import { fixedLogin } from './auth/login.js';
+import { keyringOf } from './auth/logins.js';
 import { nameOf, parseReference } from './reference.js';
 import { routesFor, type RegistryRules } from './routes.js';
 

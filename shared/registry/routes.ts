@@ -16,6 +16,8 @@ export interface RegistryRules {
   blocked: string[];
   allowed: string[];
   insecure: string[];
+  /** Where a short name is looked for, in turn. If empty, at Docker Hub. */
+  search: string[];
   /** PEM text by `host` or `host:port`; under `*`, for every host. */
   authorities: Map<string, string>;
   /** Set if some rules could not be read. Any registry might then be a blocked one. */
@@ -23,6 +25,8 @@ export interface RegistryRules {
 }
 
 export interface Route extends Repository {
+  /** For a mirror on another host, the registry that it stands for. */
+  mirrorOf?: string;
   insecure: boolean;
   logins: Login[];
   /** Why it may not be contacted. */
@@ -35,7 +39,8 @@ export function routesFor(reference: Reference, rules: RegistryRules, keyring: K
     const insecure = isListed(rules.insecure, repository);
     const added = more && !insecure ? more(repository) : [];
     const logins = [...loginsFor(repository, keyring), ...added];
-    return { ...repository, insecure, logins, barred: whyBarred(repository, rules) };
+    const mirrorOf = repository.host === reference.host ? undefined : reference.host;
+    return { ...repository, mirrorOf, insecure, logins, barred: whyBarred(repository, rules) };
   });
 }
 

@@ -152,10 +152,17 @@ export interface World {
   /**
    * For slow work, such as asking a registry. Callers with the same key share one `load`, and hold no worker while they
    * wait. A success is kept in Redis as JSON for `ttlMs`; with 0, nothing is kept. What Redis returns is loaded anew
-   * unless it fits `schema`. In the command, a failure arrives as `UnreachableFromCli`.
+   * unless it fits `schema`. If `serves` says no to the kept value, it is loaded anew too, and stays kept if that fails.
+   * In the command, a failure arrives as `UnreachableFromCli`.
    * @internal
    */
-  cached<T>(key: string, ttlMs: number, load: () => Promise<T>, schema?: GenericSchema<T>): Promise<T>;
+  cached<T>(
+    key: string,
+    ttlMs: number,
+    load: () => Promise<T>,
+    schema?: GenericSchema<T>,
+    serves?: (kept: T) => boolean,
+  ): Promise<T>;
   /**
    * Only in the command: its user's own logins for a registry.
    * @internal

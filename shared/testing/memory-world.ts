@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { applyMergePatch, sameJson } from '../data/merge-patch.js';
 import { ApiError } from '../kube/api-error.js';
+import { SingleFlight } from '../data/single-flight.js';
 import type { Condition } from '../kube/conditions.js';
 import { keyOf, type Kind, type KubeObject } from '../kube/objects.js';
 import { trimmed } from '../kube/reads.js';
@@ -10,7 +11,17 @@ import { Conflict, WriteError } from '../kube/writes.js';
 import { applyPlan } from '../runtime/apply-plan.js';
 import { createFunction } from '../runtime/enabled.js';
 import { heldToItsAccess } from '../runtime/outside.js';
-import type { CompareAndSet, FunctionDefinition, GetOptions, ListOptions, Plan, SharedState, Step, World, Write } from '../sdk/contract.js';
+import type {
+  CompareAndSet,
+  FunctionDefinition,
+  GetOptions,
+  ListOptions,
+  Plan,
+  SharedState,
+  Step,
+  World,
+  Write,
+} from '../sdk/contract.js';
 import { isWrite } from '../sdk/plans.js';
 import { Settings } from '../sdk/settings.js';
 
@@ -58,7 +69,8 @@ export class MemoryWorld implements World {
 
   readonly #objects = new Map<string, Map<string, Manifest>>();
   readonly #failures = new Map<string, Error>();
-  readonly #cache = new Map<string, { result: Promise<unknown>; expiresAt: number }>();
+  readonly #cache = new Map<string, { value: unknown; expiresAt: number }>();
+  readonly #loads = new SingleFlight();
   /** What each read found: a value that does not fit its schema reads as absent, and must still be replaceable. */
   readonly #textRead = new WeakMap<SharedState<unknown>, string>();
   #version = 0;
@@ -93,19 +105,18 @@ export class MemoryWorld implements World {
   }
 
   /** @internal */
-  async cached<T>(key: string, ttlMs: number, load: () => Promise<T>): Promise<T> {
-    const known = this.#cache.get(key);
-    if (known && this.now < known.expiresAt) return known.result as Promise<T>;
-    const result = load();
-    const entry = { result, expiresAt: Infinity };
-    this.#cache.set(key, entry);
-    try {
-      await result;
-      entry.expiresAt = this.now + (this.redisUp ? ttlMs : 0);
-    } catch {
-      this.#cache.delete(key);
-    }
-    return result;
+  async cached<T>(
+    key: string,
+    ttlMs: number,
+    load: () => Promise<T>,
+    _schema?: unknown,
+    serves = (_kept: T) => true,
+  ): Promise<T> {
+    const kept = this.#cache.get(key);
+    if (kept && this.now < kept.expiresAt && serves(kept.value as T)) return kept.value as T;
+    const value = await this.#loads.run(key, load);
+    this.#cache.set(key, { value, expiresAt: this.now + (this.redisUp ? ttlMs : 0) });
+    return value;
   }
 
   // ---- What a test arranges and inspects. `namespace` is needed only if several objects have the name.

@@ -83,6 +83,14 @@ describe('the gate', () => {
     for (const name of [NAMESPACE, 'kube-system', ...others]) {
       expect(await gates(plainPod(name, ANY_IMAGE, { spec })), name).toBe(false);
     }
+
+    await sandbox.cluster.createNamespace('openshift-apps', OPTED_IN);
+    await until(async () => expect(await gates(plainPod('openshift-apps', ANY_IMAGE))).toBe(true));
+    for (const priorityClassName of ['system-node-critical', 'system-cluster-critical']) {
+      expect(await gates(plainPod('default', ANY_IMAGE, { spec: { priorityClassName } })), priorityClassName).toBe(
+        false,
+      );
+    }
   });
 });
 

@@ -119,7 +119,7 @@ describe('placing', () => {
       ['amd64', 'arm64'],
       ['arm64:80', 'amd64:20'],
     ]);
-    await until(async () => expect(await reasonsOn(batch)).toContain('ArchAwareSchedGateRemovalSuccess'));
+    await until(async () => expect(await reasonsOn(batch)).toEqual(['ArchAwarePredicateSet']));
     const patches = () => sandbox.writes().filter(({ verb, name }) => verb === 'patch' && name === batch.metadata.name);
     await until(() => expect(patches()).toHaveLength(1));
   });
@@ -169,6 +169,22 @@ describe('placing', () => {
     expect([requiredOf(freed), freed.metadata.annotations]).toEqual([['amd64'], pod.metadata.annotations]);
   });
 
+  test('where labels may not change, a pod keeps its affinity and is told who refused the rest', async () => {
+    const policy = await refuseUpdatesUnless(
+      'fixed-labels',
+      "object.metadata.namespace != 'shop' || object.metadata.labels == oldObject.metadata.labels",
+    );
+    const pod = await place(plainPod(SHOP, armOnly));
+    expect([requiredOf(pod), pod.metadata.labels[GATE]]).toEqual([['arm64'], 'gated']);
+    const warnings = async () => (await sandbox.cluster.eventsOf(pod)).filter(({ type }) => type === 'Warning');
+    await until(async () =>
+      expect(await warnings()).toMatchObject([
+        { message: expect.stringMatching(/^Left out the labels, .*fixed-labels/) },
+      ]),
+    );
+    await policy.lift();
+  });
+
   test('a refused write is reported, and made when it is allowed again', async () => {
     const { cluster } = sandbox;
     const policy = await refuseUpdatesUnless('frozen', 'false');
@@ -182,7 +198,11 @@ describe('placing', () => {
     const { cluster } = sandbox;
     loseEvents();
     const pod = await cluster.create(plainPod('default', armOnly, { spec: { schedulingGates: [{ name: GATE }] } }));
-    await sandbox.send({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'apiserversource-x', namespace: NAMESPACE } });
+    await sandbox.send({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'apiserversource-x', namespace: NAMESPACE },
+    });
     expect(requiredOf(await released(cluster, pod))).toEqual(['arm64']);
   });
 
@@ -261,7 +281,7 @@ describe('placing', () => {
       ['amd64', 'arm64'],
       ['/agent', '/'],
     ]);
-    await until(async () => expect(await reasonsOn(pod)).toContain('ArchAwareSchedGateRemovalSuccess'));
+    await until(async () => expect(await reasonsOn(pod)).toContain('ArchAwarePredicateSet'));
     const redis = new Redis(sandbox.redis.url);
     onTestFinished(() => redis.disconnect());
     const stored = await redis.mget(await redis.keys('sluice:*'));

@@ -25,8 +25,14 @@ const ANY_IMAGE = 'registry.invalid/never-read:1';
 const HOST = `${NAMES.webhook}.${NAMESPACE}.svc`;
 const DAY_MS = 86_400_000;
 const NODE_OPT_IN = 'kube-sluice.dev/static-pod-gate';
-const NAMESPACES = { shop: OPTED_IN, off: { 'kube-sluice.dev/placement': 'off' }, bare: {} };
-const EXEMPT = ['kube-extra', 'openshift-dns', 'knative-serving'];
+const NAMESPACES = {
+  shop: OPTED_IN,
+  off: { 'kube-sluice.dev/placement': 'off' },
+  bare: {},
+  'openshift-apps': OPTED_IN,
+  'openshift-dns': {},
+};
+const EXEMPT = ['kube-extra', 'knative-serving'];
 const WAYS = ['policy', 'webhook', 'both'];
 
 const port = await freePort();
@@ -100,6 +106,7 @@ const pods = fc.record({
         { schedulingGates: gates('example.com/a') },
         { schedulingGates: gates(GATE) },
         { schedulingGates: gates('example.com/a', GATE, 'example.com/b') },
+        { priorityClassName: 'system-cluster-critical' },
         { nodeName: 'a' },
         { nodeName: 'a', schedulingGates: gates(GATE) },
       ),

@@ -33,12 +33,13 @@ webhooks:
       - name: outside-exempt-namespaces
         expression: "!(request.namespace in ['{{ .Release.Namespace }}', 'knative-serving', 'knative-serving-ingress', 'knative-eventing', 'kourier-system'])"
       - name: outside-platform-namespaces
-        expression: "!['kube-', 'openshift-'].exists(prefix, request.namespace.startsWith(prefix))"
+        expression: "!request.namespace.startsWith('kube-')"
       - name: needs-the-gate-added-or-removed
         expression: |-
           object.spec.?nodeName.orValue('') != ''
             ? object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'multiarch.openshift.io/scheduling-gate')
-            : !['master', 'control-plane'].exists(role,
+            : !(object.spec.?priorityClassName.orValue('') in ['system-node-critical', 'system-cluster-critical']) &&
+              !['master', 'control-plane'].exists(role,
                   ('node-role.kubernetes.io/' + role) in object.spec.?nodeSelector.orValue({})) &&
               !object.metadata.?ownerReferences.orValue([]).exists(owner,
                   owner.kind == 'DaemonSet' && owner.?controller.orValue(false))

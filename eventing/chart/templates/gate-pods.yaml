@@ -36,12 +36,13 @@ spec:
             - kourier-system
   matchConditions:
     - name: outside-platform-namespaces
-      expression: "!['kube-', 'openshift-'].exists(prefix, request.namespace.startsWith(prefix))"
+      expression: "!request.namespace.startsWith('kube-')"
     - name: needs-the-gate-added-or-removed
       expression: |-
         object.spec.?nodeName.orValue('') != ''
           ? object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'multiarch.openshift.io/scheduling-gate')
-          : !['master', 'control-plane'].exists(role,
+          : !(object.spec.?priorityClassName.orValue('') in ['system-node-critical', 'system-cluster-critical']) &&
+            !['master', 'control-plane'].exists(role,
                 ('node-role.kubernetes.io/' + role) in object.spec.?nodeSelector.orValue({})) &&
             !object.metadata.?ownerReferences.orValue([]).exists(owner,
                 owner.kind == 'DaemonSet' && owner.?controller.orValue(false))
@@ -52,6 +53,10 @@ spec:
       expression: object.spec.?nodeName.orValue('') != ''
     - name: namespaceLabels
       expression: namespaceObject.metadata.labels
+    - name: keptOut
+      expression: |-
+        request.namespace.startsWith('openshift-') &&
+          variables.namespaceLabels[?'kube-sluice.dev/placement'].orValue('') != 'on'
     - name: wantedLabels
       expression: params.?spec.?namespaceSelector.?matchLabels.orValue({})
     - name: labelsMatch
@@ -70,7 +75,7 @@ spec:
     - patchType: JSONPatch
       jsonPatch:
         expression: |-
-          variables.hasNode || !variables.labelsMatch || !variables.expressionsMatch ? [] :
+          variables.hasNode || variables.keptOut || !variables.labelsMatch || !variables.expressionsMatch ? [] :
             (has(object.metadata.labels) ? [] : [JSONPatch{op: 'add', path: '/metadata/labels', value: {}}]) +
             [
               JSONPatch{op: 'add', path: '/metadata/labels/' + jsonpatch.escapeKey(variables.gate), value: 'gated'},

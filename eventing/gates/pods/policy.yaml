@@ -29,13 +29,14 @@ spec:
   matchConditions:
     - name: outside-platform-namespaces
       expression: |-
-        !['kube-', 'openshift-'].exists(prefix, request.namespace.startsWith(prefix))
-    # A pod with a node matches only to lose the gate. Control-plane pods and those of a DaemonSet never get it.
+        !request.namespace.startsWith('kube-')
+    # A pod with a node matches only to lose the gate. Critical, control-plane and DaemonSet pods never get it.
     - name: needs-the-gate-added-or-removed
       expression: |-
         object.spec.?nodeName.orValue('') != ''
           ? object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'multiarch.openshift.io/scheduling-gate')
-          : !['master', 'control-plane'].exists(role,
+          : !(object.spec.?priorityClassName.orValue('') in ['system-node-critical', 'system-cluster-critical']) &&
+            !['master', 'control-plane'].exists(role,
                 ('node-role.kubernetes.io/' + role) in object.spec.?nodeSelector.orValue({})) &&
             !object.metadata.?ownerReferences.orValue([]).exists(owner,
                 owner.kind == 'DaemonSet' && owner.?controller.orValue(false))
@@ -46,6 +47,11 @@ spec:
       expression: object.spec.?nodeName.orValue('') != ''
     - name: namespaceLabels
       expression: namespaceObject.metadata.labels
+    # One of OpenShift's own namespaces must opt in by this label, whatever else the config selects.
+    - name: keptOut
+      expression: |-
+        request.namespace.startsWith('openshift-') &&
+          variables.namespaceLabels[?'kube-sluice.dev/placement'].orValue('') != 'on'
     - name: wantedLabels
       expression: params.?spec.?namespaceSelector.?matchLabels.orValue({})
     - name: labelsMatch
@@ -66,7 +72,7 @@ spec:
     - patchType: JSONPatch
       jsonPatch:
         expression: |-
-          variables.hasNode || !variables.labelsMatch || !variables.expressionsMatch ? [] :
+          variables.hasNode || variables.keptOut || !variables.labelsMatch || !variables.expressionsMatch ? [] :
             (has(object.metadata.labels) ? [] : [JSONPatch{op: 'add', path: '/metadata/labels', value: {}}]) +
             [
               JSONPatch{op: 'add', path: '/metadata/labels/' + jsonpatch.escapeKey(variables.gate), value: 'gated'},

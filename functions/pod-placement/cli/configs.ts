@@ -18,7 +18,7 @@ function specOf({ spec }: Config): { priority: number; selector: LabelSelector }
   return { priority: priority ?? 0, selector: labelSelector ?? {} };
 }
 
-const faultOf = (config: Config): string | undefined => policyFor({}, [config], undefined).faults[0];
+const faultOf = (config: Config): string | undefined => policyFor({}, [config], undefined).faults[0]?.message;
 
 /** One row for each config of the pod's namespace, the strongest first: its priority, and whether it applies. */
 export async function configsOf(pod: Pod, world: World): Promise<Record<string, string>> {

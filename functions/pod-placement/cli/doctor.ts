@@ -12,7 +12,7 @@ export const doctor: DoctorFacts = {
   replaces: { name: 'the Multiarch Tuning Operator', deployment: 'pod-placement-controller' },
   gate: { holds: 'pods', schedulingGate: GATE, config: { kind: CLUSTER_CONFIG, name: 'cluster' } },
   ownGroups: [apiGroup(CLUSTER_CONFIG)],
-  machineSettings: ['REGISTRY_ALLOW_LOOPBACK', 'NODE_EXTRA_CA_CERTS'],
+  machineSettings: ['REGISTRY_ALLOW_LOOPBACK'],
   serverSettings: ['REGISTRY_CLOUD_LOGINS'],
 };
 

@@ -12,6 +12,8 @@ import { readSettings } from '../settings.js';
 export interface ImageQuery {
   image: string;
   os: string;
+  /** It is only mounted, as an image volume. */
+  volume?: boolean;
   pullSecrets: { namespace: string; name: string }[];
 }
 
@@ -24,7 +26,7 @@ export function imageInspector(world: World, settings: Settings): (query: ImageQ
   const inspector = new Inspector(placement);
   let rules: Promise<RegistryRules> | undefined;
 
-  return async ({ image, os, pullSecrets }) => {
+  return async ({ image, os, volume, pullSecrets }) => {
     const reads = new Reads(world);
     const [globalSecret, ...secrets] = await Promise.all(
       [placement.globalSecret, ...pullSecrets].map(({ name, namespace }) => reads.get(SECRET, name, { namespace })),
@@ -38,7 +40,7 @@ export function imageInspector(world: World, settings: Settings): (query: ImageQ
       rules: await (rules ??= readRules(new Reads(world), placement)),
       cached: world.cached.bind(world),
     };
-    const finding = await inspector.inspect({ name: image, fresh: true }, inquiry);
+    const finding = await inspector.inspect({ name: image, fresh: true, volume }, inquiry);
     if ('architectures' in finding) return { architectures: finding.architectures, anyCpu: finding.anyCpu };
     return { error: 'unreachable' in finding ? finding.unreachable : finding.failure.error };
   };

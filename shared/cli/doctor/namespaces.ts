@@ -1,6 +1,7 @@
 // Which namespaces have their pods gated, and which must not.
 import { NAMESPACE } from '../../kube/kinds.js';
 import type { Kind, KubeObject } from '../../kube/objects.js';
+import { awaitsOptIn } from '../../kube/install.js';
 import { matches, type LabelSelector } from '../../kube/selectors.js';
 import { gateOf } from '../product.js';
 import type { Install, Resource } from './install.js';
@@ -10,7 +11,7 @@ export const ON_THE_PATH =
   /^(knative-|kourier|istio-|contour-|projectcontour$|envoy-gateway|linkerd|calico-|tigera-|cilium|openshift-serverless)/;
 
 /** No shipped gate holds a pod in these. */
-const EXEMPT = /^(kube-|openshift-|knative-(serving|serving-ingress|eventing)$|kourier-system$)/;
+const EXEMPT = /^(kube-|knative-(serving|serving-ingress|eventing)$|kourier-system$)/;
 
 export const allNamespaces = ({ world }: Install): Promise<KubeObject[]> =>
   world.list({ ...NAMESPACE, cluster: 'management' });
@@ -25,6 +26,7 @@ export async function optedIn(install: Install): Promise<KubeObject[] | undefine
       !metadata.deletionTimestamp &&
       metadata.name !== install.namespace &&
       !EXEMPT.test(metadata.name) &&
+      !awaitsOptIn(metadata) &&
       matches(config.spec?.namespaceSelector, metadata.labels),
   );
 }

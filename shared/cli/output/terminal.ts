@@ -1,6 +1,7 @@
 // Everything that the command prints passes through here, so that no text from a cluster can steer the terminal.
 import picocolors from 'picocolors';
 import wrap from 'word-wrap';
+import { escapeUnsafe, printable } from '../../data/quote.js';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 export type Text = string | { text: string; style: Style };
@@ -16,14 +17,10 @@ export type Environment = Record<string, string | undefined>;
 const GAP = '  ';
 /** With less room than this, a long text starts on a line of its own. */
 const NARROWEST_COLUMN = 32;
-/** Control characters, and those that reorder text. */
-const UNSAFE = /[\p{Cc}\p{Bidi_Control}]/gu;
 
 export const styled = (style: Style, text: string): Text => ({ text, style });
 
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-const safe = (text: string): string => text.replace(/\r?\n|\t/g, ' ').replace(UNSAFE, escaped);
-const plain = (part: Text): string => safe(typeof part === 'string' ? part : part.text);
+const plain = (part: Text): string => printable(typeof part === 'string' ? part : part.text);
 const restyled = (part: Text, text: string): Text => (typeof part === 'string' ? text : { ...part, text });
 
 export class Terminal {
@@ -95,9 +92,7 @@ export class Terminal {
   }
 
   json(value: unknown): void {
-    const text = JSON.stringify(value, undefined, 2).replace(UNSAFE, (found) =>
-      found === '\n' ? found : escaped(found),
-    );
+    const text = JSON.stringify(value, undefined, 2).replace(/[^\n]+/g, escapeUnsafe);
     this.stream.write(`${text}\n`);
   }
 }

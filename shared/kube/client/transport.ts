@@ -3,7 +3,8 @@ import type { KubeConfig } from '@kubernetes/client-node';
 import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
-import { checkServerIdentity, createSecureContext, type ConnectionOptions } from 'node:tls';
+import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
+import { secureContextFor } from '../../data/authorities.js';
 import type { Context } from './context.js';
 
 /** Credentials are reloaded this often, as tokens rotate. */
@@ -61,6 +62,8 @@ export class Transport {
         const chunks: Buffer[] = [];
         let room = call.maxBytes ?? Infinity;
         response.on('error', fail).on('data', (chunk: Buffer) => {
+          // Only silence times out: over a slow link, a long list takes as long as it takes.
+          deadline.refresh();
           chunks.push(chunk);
           room -= chunk.length;
           if (room >= 0) return;
@@ -124,10 +127,8 @@ export class Transport {
 
 function tlsOptions({ ca, cert, key, servername, rejectUnauthorized = true }: https.RequestOptions, host: string) {
   const name = servername ?? host;
-  // As in Go, the authority may be an intermediate one, or the server's own certificate.
-  const trust = { ca, cert, key, allowPartialTrustChain: true };
   return {
-    secureContext: createSecureContext(trust),
+    secureContext: secureContextFor({ ca, cert, key }),
     rejectUnauthorized,
     // TLS allows no IP address as a server name, so send none. The certificate is still checked against the address.
     servername: isIP(name) ? '' : name,

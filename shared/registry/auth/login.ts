@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Repository } from '../reference.js';
 
-/** As in Docker's credential helpers, the user `<token>` marks the password as an OAuth refresh token. */
 export interface Credentials {
   username: string;
   password: string;
@@ -15,6 +14,10 @@ export interface Login {
    * again later, and a `RefusedError` moves on to the next login.
    */
   obtain(): Promise<Credentials | undefined>;
+  /** Called when the registry has refused it. True if it is worth one more try, as its token may have been replaced. */
+  renew?(): boolean;
+  /** In a pull secret `<token>` is a user like any other. In Docker's files, it marks an OAuth refresh token. */
+  inPullSecret?: true;
 }
 
 /** Logins from elsewhere than a Secret, for a repository that is about to be asked. It must do no I/O. */

@@ -11,7 +11,7 @@ import type { Repository } from '../reference.js';
 export const MOST_SECRET_BYTES = 16 * 2 ** 20;
 export const MOST_WILDCARD_HOSTS = 256;
 
-export { fixedLogin, type Credentials, type Login, type LoginSource } from './login.js';
+export type { Credentials, Login, LoginSource } from './login.js';
 
 const DATA_KEYS = new Map([
   ['kubernetes.io/dockerconfigjson', '.dockerconfigjson'],

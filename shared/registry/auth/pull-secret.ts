@@ -111,5 +111,6 @@ function loginIn(fields: unknown): Login | null {
   const [username, password] = auth
     ? cut(Buffer.from(auth, 'base64').toString(), ':')
     : [spelledOut.username, spelledOut.password];
-  return password !== undefined && (username || password) ? fixedLogin({ username, password }) : null;
+  if (password === undefined || !(username || password)) return null;
+  return { ...fixedLogin({ username, password }), inPullSecret: true };
 }

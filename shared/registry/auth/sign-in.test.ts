@@ -4,7 +4,7 @@ import { UnreachableFromCli } from '../../sdk/contract.js';
 import { base64 } from '../logins.fixtures.js';
 import { TransientError, RefusedError } from '../failure.js';
 import { inspecting } from '../inspector.fixtures.js';
-import { fixedLogin, type Login } from './logins.js';
+import { fixedLogin, type Login } from './login.js';
 import { TestRegistry } from '../registry.fixtures.js';
 
 const BOTH = 'amd64,arm64';
@@ -133,4 +133,9 @@ describe('added logins', () => {
     const { image } = await TestRegistry.start({ auth: 'bearer', login: LOGIN });
     expect(await inspecting()(image, { moreLogins: () => logins })).toBe(expected);
   });
+});
+
+test('in a pull secret, <token> is a user like any other', async () => {
+  const registry = await TestRegistry.start({ auth: 'bearer', login: '<token>:secret' });
+  expect(await inspecting()(registry.image, { logins: [{ [registry.host]: '<token>:secret' }] })).toBe(BOTH);
 });

@@ -58,16 +58,16 @@ export class SignIn {
     const { route, login } = session;
     const id = JSON.stringify([request.url.origin, route.host, route.path, route.insecure, login?.id]);
     const first = await send({ ...request, authorization: this.#passes.get(id) });
+    if (isRefused(first)) this.#passes.delete(id);
     if (!isChallenged(first)) return first;
 
-    this.#passes.delete(id);
     const challenge = parseChallenge(first.headers['www-authenticate'] ?? '');
     if (!challenge) return first;
     const pass = await this.#signingIn.run(id + JSON.stringify(challenge), () => this.#passFor(session, challenge));
     if (!pass) return first;
 
     const second = await send({ ...request, authorization: pass.authorization });
-    if (!isChallenged(second)) this.#passes.set(id, pass.authorization, { ttl: pass.ttl });
+    if (!isRefused(second)) this.#passes.set(id, pass.authorization, { ttl: pass.ttl });
     return second;
   }
 
@@ -96,12 +96,17 @@ export class SignIn {
   async #askRealm(session: Session, realm: URL, { service, scopes }: BearerChallenge): Promise<Answer> {
     const credentials = await session.login?.obtain();
     const wanted = { service, scopes: [...new Set([`repository:${session.route.path}:pull`, ...scopes])] };
-    if (credentials?.username === REFRESH_TOKEN_USER)
-      return this.transport.send(session, byPost(realm, wanted, credentials));
+    if (credentials?.username === REFRESH_TOKEN_USER && !session.login?.inPullSecret) {
+      const grant = { grant_type: 'refresh_token', refresh_token: credentials.password };
+      return this.transport.send(session, byPost(realm, wanted, grant));
+    }
 
     const first = await this.transport.send(session, byGet(realm, wanted, credentials));
     if (!credentials || ![400, 401, 404, 405].includes(first.status)) return first;
-    const second = await this.transport.send(session, byPost(realm, wanted, credentials));
+    const second = await this.transport.send(
+      session,
+      byPost(realm, wanted, { grant_type: 'password', ...credentials }),
+    );
     return first.status === 401 && !isSuccess(second) ? first : second;
   }
 }
@@ -111,6 +116,9 @@ type Wanted = Pick<BearerChallenge, 'service' | 'scopes'>;
 const TOKEN_REQUEST = { accept: 'application/json', maxBytes: MIB };
 
 const isChallenged = ({ status, foreign }: Answer): boolean => status === 401 && !foreign;
+
+/** ECR answers 403, and not with a challenge, to a token that it no longer takes. */
+const isRefused = (answer: Answer): boolean => isChallenged(answer) || (answer.status === 403 && !answer.foreign);
 
 const basic = ({ username, password }: Credentials): string =>
   `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
@@ -122,11 +130,7 @@ function byGet(realm: URL, { service, scopes }: Wanted, credentials?: Credential
   return { ...TOKEN_REQUEST, method: 'GET', url, authorization: credentials && basic(credentials) };
 }
 
-function byPost(url: URL, { service = '', scopes }: Wanted, { username, password }: Credentials): Request {
-  const grant: Record<string, string> =
-    username === REFRESH_TOKEN_USER
-      ? { grant_type: 'refresh_token', refresh_token: password }
-      : { grant_type: 'password', username, password };
+function byPost(url: URL, { service = '', scopes }: Wanted, grant: Record<string, string>): Request {
   const form = new URLSearchParams({ ...grant, client_id: 'sluice', service, scope: scopes.join(' ') });
   return { ...TOKEN_REQUEST, method: 'POST', url, form };
 }

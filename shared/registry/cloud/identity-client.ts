@@ -5,10 +5,12 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import * as v from 'valibot';
+import { secureContextFor } from '../../data/authorities.js';
 import { proxyFromEnvironment } from '../../data/proxy.js';
 import { TransientError, RefusedError } from '../failure.js';
 
-const REQUEST_MS = 10_000;
+/** On a new node, GKE's metadata server may take 10 s to answer. */
+const REQUEST_MS = 15_000;
 const MAX_BYTES = 2 ** 20;
 
 export interface IdentityRequest {
@@ -32,7 +34,8 @@ export const send: Send = async ({ method, url, headers, body }) => {
   const proxy = secure && proxyFromEnvironment(url);
   try {
     const agent = proxy ? new HttpsProxyAgent(proxy, { signal }) : false;
-    const request = (secure ? https : http).request(url, { method, headers, agent, signal });
+    const options = { method, headers, agent, signal, secureContext: secure ? secureContextFor({}) : undefined };
+    const request = (secure ? https : http).request(url, options);
     // An error after the response has begun also ends the response, and is reported from there.
     request.on('error', () => undefined).end(body);
     const [response] = (await once(request, 'response', { signal })) as [http.IncomingMessage];

@@ -37,6 +37,11 @@ function tokenFile(text: string): string {
   return path.join(folder, 'token');
 }
 
+async function expectFailure(failure: Promise<unknown>, type: typeof RefusedError, message: string) {
+  const error = await failure.catch((error) => error);
+  expect([error.constructor, error.message]).toEqual([type, message]);
+}
+
 const formOf = ({ body }: IdentityRequest) => Object.fromEntries(new URLSearchParams(String(body)));
 
 describe('REGISTRY_CLOUD_LOGINS', () => {
@@ -83,6 +88,42 @@ test.each([
   expect(await inspecting()(registry.image, { moreLogins: source })).toBe(outcome);
 });
 
+describe('a token', () => {
+  const google = (registry: TestRegistry, answer: () => Answer) => {
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const env = { REGISTRY_CLOUD_LOGINS: `${registry.host}=gcp`, GCE_METADATA_HOST: 'metadata.test' };
+    const { source, requests } = cloud(env, answer);
+    const inspect = inspecting();
+    return { requests, inspect: () => inspect(registry.image, { fresh: true, moreLogins: source }) };
+  };
+
+  test.each([401, 403])('that gets a %s is replaced for the same pod, and at most twice a minute', async (status) => {
+    const registry = await TestRegistry.start();
+    let [minted, wanted] = [0, 1];
+    registry.intercept = ({ headers: { authorization } }, response) =>
+      authorization !== `Basic ${base64(`oauth2accesstoken:${wanted}`)}` &&
+      response.writeHead(authorization ? status : 401, { 'www-authenticate': 'Basic' }).end();
+    const { inspect } = google(registry, () => ({ access_token: `${++minted}`, expires_in: 3600 }));
+    expect([await inspect(), minted]).toEqual(['amd64,arm64', 1]);
+    wanted = 2;
+    expect([await inspect(), minted]).toEqual(['amd64,arm64', 2]);
+    wanted = 3;
+    expect([await inspect(), minted]).toEqual([expect.stringMatching(/^final/), 2]);
+    vi.advanceTimersByTime(30_000);
+    expect([await inspect(), minted]).toEqual(['amd64,arm64', 3]);
+  });
+
+  test('is waited for while a metadata server takes 10 s to start', async () => {
+    const registry = await TestRegistry.start({ auth: 'basic', login: 'oauth2accesstoken:late' });
+    const { inspect } = google(registry, () => (Date.now() < readyAt ? 503 : { access_token: 'late', expires_in: 60 }));
+    const readyAt = Date.now() + 10_000;
+    let outcome;
+    while ((outcome = await inspect()).startsWith('retry')) vi.advanceTimersByTime(100);
+    expect(outcome).toBe('amd64,arm64');
+  });
+});
+
 describe('Google', () => {
   const env = { REGISTRY_CLOUD_LOGINS: 'a.io=gcp,b.io=gcp' };
 
@@ -113,7 +154,7 @@ describe('Google', () => {
   ])('the answer %j is an error that quotes no body, and is not remembered', async (answer, type, words) => {
     const answers = [answer, { access_token: 'token', expires_in: 60 }];
     const { obtain } = cloud({ ...env, GCE_METADATA_HOST: 'metadata.test:80' }, () => answers.shift() ?? 500);
-    await expect(obtain('a.io/app')).rejects.toStrictEqual(new type(`the gcp login failed: metadata.test ${words}`));
+    await expectFailure(obtain('a.io/app'), type, `the gcp login failed: metadata.test ${words}`);
     expect(await obtain('a.io/app')).toMatchObject({ password: 'token' });
   });
 });
@@ -221,18 +262,15 @@ describe('Amazon', { timeout: 60_000 }, () => {
     [400, RefusedError, 'answered 400'],
   ])('the answer %j is not tried again by the SDK', async (answer, type, words) => {
     const { obtain, requests } = cloud(byRole(), () => answer);
-    const error = new type(`the ecr login failed: sts.eu-west-1.amazonaws.com ${words}`);
-    await expect(obtain(`${ECR}/app`)).rejects.toStrictEqual(error);
+    await expectFailure(obtain(`${ECR}/app`), type, `the ecr login failed: sts.eu-west-1.amazonaws.com ${words}`);
     expect(requests).toHaveLength(1);
   });
 
   test('ECR may throttle', async () => {
     const throttled = { status: 400, __type: 'ThrottlingException' };
     const { obtain } = cloud(byRole(), ({ url }) => (url.host.startsWith('sts') ? assumed : throttled));
-    const error = new TransientError(
-      'the ecr login failed: api.ecr.eu-west-1.amazonaws.com answered ThrottlingException',
-    );
-    await expect(obtain(`${ECR}/app`)).rejects.toStrictEqual(error);
+    const words = 'the ecr login failed: api.ecr.eu-west-1.amazonaws.com answered ThrottlingException';
+    await expectFailure(obtain(`${ECR}/app`), TransientError, words);
   });
 
   test.each<[Answer, typeof TransientError, string]>([
@@ -241,7 +279,7 @@ describe('Amazon', { timeout: 60_000 }, () => {
     ['a secret in a body', RefusedError, 'sent no token'],
   ])('an agent that answers %j', async (answer, type, words) => {
     const failure = cloud(byAgent(), () => answer).obtain(`${ECR}/app`);
-    await expect(failure).rejects.toStrictEqual(new type(`the ecr login failed: 127.0.0.1:1 ${words}`));
+    await expectFailure(failure, type, `the ecr login failed: 127.0.0.1:1 ${words}`);
   });
 
   test("the pod's token does not leave the node over plain HTTP", async () => {

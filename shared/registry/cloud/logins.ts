@@ -13,6 +13,10 @@ import { send, type Send } from './identity-client.js';
 import type { CloudLogin } from './provider.js';
 
 const PROVIDERS = new Map(Object.entries({ ecr, gcp, acr }));
+/** With this between them, a pod's five attempts outlast the 10 s that a metadata server may need on a new node. */
+const PAUSE_MS = 3500;
+/** A pod can name an image that no token opens, so refusals replace a token no more often than this. */
+const REPLACE_EVERY_MS = 30_000;
 
 /** Reads `REGISTRY_CLOUD_LOGINS`. Of several entries that cover a repository, the longest applies. */
 export function cloudLogins(settings: Settings, client: Send = send): LoginSource {
@@ -27,7 +31,11 @@ export function cloudLogins(settings: Settings, client: Send = send): LoginSourc
       );
     }
     const cloud = provider(canonicalHost(cut(scope, '/')[0]), settings, client);
-    const login: Login = { id: cloud.id, obtain: () => tokens.get(cloud).catch(blame(name)) };
+    const login: Login = {
+      id: cloud.id,
+      obtain: () => tokens.get(cloud).catch(blame(name)),
+      renew: () => tokens.refused(cloud),
+    };
     return { scope, login };
   });
   entries.sort((a, b) => b.scope.length - a.scope.length);
@@ -43,12 +51,15 @@ const blame =
   (provider: string) =>
   (error: unknown): never => {
     const message = `the ${provider} login failed: ${(error as Error).message}`;
-    throw error instanceof TransientError ? new TransientError(message) : new RefusedError(message);
+    throw error instanceof TransientError
+      ? new TransientError(message, Date.now() + PAUSE_MS)
+      : new RefusedError(message);
   };
 
 /** Each token is kept for half its life, and in the process alone: `world.cached` would write it to Redis. */
 class Tokens {
   readonly #kept = new Map<string, { credentials: Credentials; renewAt: number }>();
+  readonly #replacedAt = new Map<string, number>();
   readonly #minting = new SingleFlight();
 
   async get(login: CloudLogin): Promise<Credentials> {
@@ -59,5 +70,15 @@ class Tokens {
       this.#kept.set(login.id, { credentials, renewAt: (Date.now() + expiresAt) / 2 });
       return credentials;
     });
+  }
+
+  /** A token may be revoked before its time. False if there has been none to refuse. */
+  refused({ id }: CloudLogin): boolean {
+    const kept = this.#kept.get(id);
+    if (kept && Date.now() - (this.#replacedAt.get(id) ?? -Infinity) >= REPLACE_EVERY_MS) {
+      kept.renewAt = 0;
+      this.#replacedAt.set(id, Date.now());
+    }
+    return kept !== undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns/promises';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { addressFault, guardedLookup } from './addresses.js';
@@ -27,7 +28,8 @@ test.each([
 });
 
 test('a name is judged by the addresses that it resolves to', async () => {
-  const resolve = (allowLoopback: boolean) => promisify(guardedLookup(allowLoopback))('localhost', { all: true });
+  const resolve = (allowLoopback: boolean) =>
+    promisify(guardedLookup(allowLoopback, (name) => lookup(name, { all: true })))('localhost', { all: true });
   await expect(resolve(false)).rejects.toThrow('localhost is a loopback address');
   expect(await resolve(true)).toContainEqual({ address: '127.0.0.1', family: 4 });
 });

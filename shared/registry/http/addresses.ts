@@ -1,7 +1,6 @@
 // A pod's author chooses the hosts that we dial, so some addresses are out of bounds.
-import { lookup } from 'node:dns/promises';
+import type { LookupAddress } from 'node:dns';
 import { BlockList, type LookupFunction } from 'node:net';
-import { SingleFlight } from '../../data/single-flight.js';
 import { ImageError } from '../failure.js';
 
 const familyOf = (address: string) => (address.includes(':') ? 'ipv6' : 'ipv4');
@@ -30,12 +29,12 @@ export function addressFault(address: string, allowLoopback: boolean): string | 
 }
 
 /** The socket gets the very addresses that were checked, so a name cannot change its answer in between. */
-export function guardedLookup(allowLoopback: boolean): LookupFunction {
-  // Look-ups run on a small thread pool, which one name that hangs must not fill.
-  const running = new SingleFlight();
+export function guardedLookup(
+  allowLoopback: boolean,
+  resolve: (hostname: string) => Promise<LookupAddress[]>,
+): LookupFunction {
   return (hostname, { all }, done) => {
-    const answer = running.run(hostname, () => lookup(hostname, { all: true }));
-    answer.then(
+    resolve(hostname).then(
       (addresses) => {
         const [fault] = addresses.flatMap(({ address }) => addressFault(address, allowLoopback) ?? []);
         if (fault) done(new ImageError(`${hostname} is ${fault}`), []);

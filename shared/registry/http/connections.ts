@@ -1,13 +1,14 @@
 // Kept connections, in one pool for each way of trusting and reaching a host.
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { LRUCache } from 'lru-cache';
-import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
-import { isIP, type LookupFunction } from 'node:net';
-import { checkServerIdentity, createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
+import { isIP } from 'node:net';
+import { checkServerIdentity, type SecureContext } from 'node:tls';
+import { secureContextFor, trustedAuthorities } from '../../data/authorities.js';
 import { proxyFromEnvironment } from '../../data/proxy.js';
 import { addressFault, guardedLookup } from './addresses.js';
+import { Resolver, type WaitForTurn } from './resolver.js';
 import { ImageError } from '../failure.js';
 
 const POOLS = 100;
@@ -15,8 +16,6 @@ const KEEP = { keepAlive: true, timeout: 30_000 };
 
 export interface NetworkSettings {
   allowLoopback: boolean;
-  /** The file that `NODE_EXTRA_CA_CERTS` names. */
-  extraCaFile?: string;
   /** By default from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
   proxyFor?: (url: URL) => string | undefined;
 }
@@ -34,14 +33,12 @@ interface Pool {
 
 export class Connections {
   readonly #pools = new LRUCache<string, Pool>({ max: POOLS });
-  readonly #lookup: LookupFunction;
+  readonly #resolver = new Resolver();
 
-  constructor(private readonly settings: NetworkSettings) {
-    this.#lookup = guardedLookup(settings.allowLoopback);
-  }
+  constructor(private readonly settings: NetworkSettings) {}
 
   /** Throws if the URL names an address that is out of bounds. Any login in the URL is left out. */
-  optionsFor(url: URL, trust: Trust): https.RequestOptions {
+  optionsFor(url: URL, trust: Trust, waitForTurn: WaitForTurn): https.RequestOptions {
     const { allowLoopback, proxyFor = proxyFromEnvironment } = this.settings;
     const host = url.hostname.replace(/^\[|\]$/g, '');
     // Check here too: the guarded DNS lookup never runs for an IP address, nor for any host behind a proxy.
@@ -56,7 +53,7 @@ export class Connections {
       host,
       port: url.port || (url.protocol === 'https:' ? 443 : 80),
       path: url.pathname + url.search,
-      lookup: this.#lookup,
+      lookup: guardedLookup(allowLoopback, (name) => this.#resolver.resolve(name, waitForTurn)),
       rejectUnauthorized: !trust.insecure,
     };
     // The proxy agent passes on a host's name but not its address, and TLS would then expect the proxy's.
@@ -70,25 +67,10 @@ export class Connections {
       agent: proxy
         ? new HttpsProxyAgent(proxy, { keepAlive: true })
         : new (protocol === 'https:' ? https : http).Agent(KEEP),
-      secureContext: protocol === 'https:' ? this.#contextFor(trust) : undefined,
+      secureContext:
+        protocol === 'https:' ? secureContextFor({ ca: trustedAuthorities(trust.authorities) }) : undefined,
     };
     this.#pools.set(id, pool);
     return pool;
-  }
-
-  #contextFor({ authorities }: Trust): SecureContext {
-    // Setting `ca` replaces Node's default authorities, so they are listed again.
-    const ca = authorities.length ? [...rootCertificates, ...this.#extraAuthorities(), ...authorities] : undefined;
-    return createSecureContext({ ca });
-  }
-
-  #extraAuthorities(): string[] {
-    const { extraCaFile } = this.settings;
-    try {
-      return extraCaFile ? [readFileSync(extraCaFile, 'utf8')] : [];
-    } catch {
-      // Node has already warned of the unreadable file at startup; go on without it, as Node does.
-      return [];
-    }
   }
 }

@@ -68,7 +68,11 @@ export async function exchange(options: https.RequestOptions, request: Request, 
     let answered = false;
 
     outgoing.on('error', (error: NodeJS.ErrnoException) => {
-      reject(outgoing.reusedSocket && !answered && error.code === 'ECONNRESET' ? new StaleConnection() : error);
+      reject(
+        outgoing.reusedSocket && !answered && error.code === 'ECONNRESET'
+          ? new StaleConnection(`${url.host} hung up`)
+          : error,
+      );
     });
     outgoing.on('response', (response) => {
       answered = true;

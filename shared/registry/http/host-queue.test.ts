@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { HostQueue, Ticket, type Turn } from './host-queue.js';
+import { HostQueue, type Turn } from './host-queue.js';
+import { Ticket } from './ticket.js';
 import { finding, inspecting } from '../inspector.fixtures.js';
 import { TestRegistry } from '../registry.fixtures.js';
 

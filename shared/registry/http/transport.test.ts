@@ -1,10 +1,6 @@
 // The guards, met through whole inspections of registries that misbehave.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
-import { rootCertificates } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { inspecting } from '../inspector.fixtures.js';
@@ -135,15 +131,6 @@ describe('trust', () => {
     expect(await inspecting()(image, trusting(host))).toBe(BOTH);
     expect(await inspecting()(image, trusting('other.invalid'))).toMatch(/^final: .* no trusted TLS certificate/);
     expect(await inspecting()(image, trusting(host, 'not PEM'))).toMatch(/^final: .* no trusted TLS certificate/);
-  });
-
-  test("a host's own authority does not switch the extra file off", async () => {
-    const folder = mkdtempSync(path.join(tmpdir(), 'sluice-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    const extraCaFile = path.join(folder, 'extra.pem');
-    writeFileSync(extraCaFile, TLS.cert);
-    const { host, image } = await TestRegistry.start();
-    expect(await inspecting({ extraCaFile })(image, trusting(host, rootCertificates[0]))).toBe(BOTH);
   });
 
   test.each([false, true])('an untrusted host (plain: %s) is read only if it is listed as insecure', async (plain) => {

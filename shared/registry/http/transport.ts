@@ -15,6 +15,8 @@ const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 const BYTES_IN_FLIGHT = 96 * MIB;
 /** So that a tenant whose registry never finishes its answers cannot take all of the memory. */
 const BYTES_PER_TENANT = 24 * MIB;
+/** Ends a request's wait for the resolver. */
+const REQUEST_OVER = new TransientError('the request is over');
 const TLS_FAULT = /CERT|SIGNATURE|ISSUER|INVALID_(CA|PURPOSE)|PATH_LENGTH|^ERR_(TLS|SSL)_|^EPROTO$/;
 
 /** What all the requests for one image on one route have in common. */
@@ -33,6 +35,7 @@ export interface Answer extends Reply {
 
 export interface TransportSettings extends NetworkSettings {
   requestMs?: number;
+  inspectionsPerHost?: number;
 }
 
 export class Transport {
@@ -56,7 +59,7 @@ export class Transport {
     const errors: unknown[] = [];
     for (const scheme of this.#plain.has(host) ? ['http', 'https'] : ['https', 'http']) {
       try {
-        const url = new URL(`${scheme}://${apiHost(host)}${request.url.pathname}`);
+        const url = new URL(`${scheme}://${apiHost(host)}${request.url.pathname}${request.url.search}`);
         const answer = await this.send(visit, { ...request, url });
         // A TLS port answers plain HTTP with a 400, if at all.
         if (scheme === 'http' && answer.status === 400) continue;
@@ -103,12 +106,18 @@ export class Transport {
 
     const authorities = [...new Set(['*', route.host, host])].flatMap((name) => rules.authorities.get(name) ?? []);
     const reserve = (bytes: number, signal: AbortSignal) => turn.offTheClock(this.#reserve(turn.tenant, bytes, signal));
+    const resolving = new AbortController();
     try {
-      const options = this.#connections.optionsFor(request.url, { insecure: route.insecure, authorities });
+      const trust = { insecure: route.insecure, authorities };
+      const options = this.#connections.optionsFor(request.url, trust, (share) =>
+        turn.ticket.firstTurn(share, resolving),
+      );
       return await exchange(options, request, { timeoutMs, reserve });
     } catch (error) {
       if (error instanceof StaleConnection) return this.#hop(visit, request);
       throw error instanceof ImageError ? error : networkError(host, error);
+    } finally {
+      resolving.abort(REQUEST_OVER);
     }
   }
 

@@ -16,37 +16,50 @@ interface Wanted<T> {
   ttlMs: number;
   load: () => Promise<T>;
   schema?: v.GenericSchema<T>;
+  serves?: (kept: T) => boolean;
 }
 
 /** Results of slow outside work: in this process, then in Redis, and failing both, loaded once for all who ask. */
 export class Cache {
   readonly #recent = new LRUCache<string, Entry>({ max: KEPT_IN_PROCESS });
-  readonly #flights = new SingleFlight();
+  readonly #reads = new SingleFlight();
+  readonly #loads = new SingleFlight();
 
   /** With no Redis to keep results in, as in a dry run, nothing is cached, but concurrent callers share a load. */
   constructor(private readonly redis?: RedisConnection) {}
 
   /** `beforeWait` is called when the caller has to wait for Redis or for `load`. */
-  get<T>(wanted: Wanted<T>, beforeWait: () => void): Promise<T> {
-    const { key, ttlMs } = wanted;
-    const recent = ttlMs ? this.#recent.get(key) : undefined;
-    if (recent && recent.until > Date.now()) return Promise.resolve(recent.value as T);
+  async get<T>(wanted: Wanted<T>, beforeWait: () => void): Promise<T> {
+    const { key, ttlMs, serves = () => true } = wanted;
+    const redis = ttlMs ? this.redis : undefined;
+    let kept = redis && this.#kept(key);
+    if (kept && serves(kept.value as T)) return kept.value as T;
 
-    // A caller who wants nothing cached must not join a flight that may be served from the cache.
-    const flight = this.#flights.run(`${ttlMs}:${key}`, () => this.#fetch(wanted));
     beforeWait();
-    return flight as Promise<T>;
+    // Whoever began a load has looked in Redis already.
+    if (redis && !kept && !this.#loads.peek(key)) {
+      await this.#reads.run(key, () => this.#restore(redis, wanted));
+      kept = this.#kept(key);
+      if (kept && serves(kept.value as T)) return kept.value as T;
+    }
+    return this.#loads.run(key, redis ? () => this.#loadAndKeep(redis, wanted) : wanted.load);
   }
 
-  async #fetch<T>({ key, ttlMs, load, schema }: Wanted<T>): Promise<unknown> {
-    const { redis } = this;
-    if (!redis || !ttlMs) return load();
-    const name = `memo:${key}`;
-    const stored = decode((await redis.read(name))?.toString());
-    const isUsable = v.is(v.object({ value: schema ?? v.unknown(), until: v.number() }), stored);
-    const entry = isUsable ? stored : { value: await load(), until: Date.now() + ttlMs };
-    if (!isUsable) void redis.attempt((client) => client.set(redis.key(name), JSON.stringify(entry), 'PX', ttlMs));
-    this.#recent.set(key, { value: entry.value, until: Math.min(entry.until, Date.now() + ttlMs) });
+  #kept(key: string): Entry | undefined {
+    const entry = this.#recent.get(key);
+    return entry && entry.until > Date.now() ? entry : undefined;
+  }
+
+  async #restore<T>(redis: RedisConnection, { key, ttlMs, schema }: Wanted<T>): Promise<void> {
+    const stored = decode((await redis.read(`memo:${key}`))?.toString());
+    if (!v.is(v.object({ value: schema ?? v.unknown(), until: v.number() }), stored)) return;
+    this.#recent.set(key, { value: stored.value, until: Math.min(stored.until, Date.now() + ttlMs) });
+  }
+
+  async #loadAndKeep<T>(redis: RedisConnection, { key, ttlMs, load }: Wanted<T>): Promise<T> {
+    const entry = { value: await load(), until: Date.now() + ttlMs };
+    void redis.attempt((client) => client.set(redis.key(`memo:${key}`), JSON.stringify(entry), 'PX', ttlMs));
+    this.#recent.set(key, entry);
     return entry.value;
   }
 }

@@ -74,7 +74,7 @@ export class LiveWorld {
         }),
       serves: (kind) => share(readId(kind), {}, () => this.reader.serves(kind)),
       state: (name, schema) => this.states.read(name, schema),
-      cached: (key, ttlMs, load, schema) => this.cache.get({ key, ttlMs, load, schema }, freeWorker),
+      cached: (key, ttlMs, load, schema, serves) => this.cache.get({ key, ttlMs, load, schema, serves }, freeWorker),
     };
   }
 }
