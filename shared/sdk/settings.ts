@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { oneOf } from '../data/one-of.js';
 import { isDnsLabel } from '../kube/names.js';
 
 const OWN_NAMESPACE_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
@@ -68,7 +69,7 @@ export class Settings implements Topology {
 
   choice<const T extends string>(name: string, choices: readonly T[], fallback: T): T {
     const value = this.optional(name) ?? fallback;
-    const chosen = choices.find((choice) => choice.toLowerCase() === value.toLowerCase());
+    const chosen = oneOf(choices, value);
     return chosen ?? this.refuse(name, `one of ${choices.join(', ')}`);
   }
 

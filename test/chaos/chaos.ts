@@ -1,11 +1,17 @@
 // All seven functions on two replicas, with everything around them failing. The seed fixes the choices, not the timing.
 import assert from 'node:assert/strict';
+import { isGated } from '../../functions/pod-placement/pod.js';
+import { isTainted } from '../../functions/static-pod-gate/gate.js';
+import { NODE, POD } from '../../shared/kube/kinds.js';
+import { gatedUntil, registerNode } from '../actors/kubelet.js';
+import { gatedPod } from '../actors/placement.js';
 import { revision, routeTo } from '../actors/route.js';
 import { EVERYTHING, NAMESPACE, type Sandbox } from '../sandbox/sandbox.js';
 import { sleep, until } from '../sandbox/wait.js';
 import { ApiProxy } from './api-proxy.js';
 import { Dice } from './dice.js';
 import { faultGroups, REVISION, unreliableChannel, type Faults } from './faults.js';
+import { outage } from './outage.js';
 import { Stalls } from './stalls.js';
 import type { Workload } from './workload.js';
 import { hostile, HOSTILE_REGISTRY } from './workloads/hostile.js';
@@ -14,7 +20,13 @@ import { pods } from './workloads/pods.js';
 import { sizing } from './workloads/sizing.js';
 import { tuning } from './workloads/tuning.js';
 
-export const CHAOS_SANDBOX = { ...EVERYTHING, replicas: 2, idleMs: 600_000 };
+export const CHAOS_SANDBOX = {
+  ...EVERYTHING,
+  gates: ['safety-net', 'node-safety-net'],
+  env: { SWEEP_SECONDS: '5' },
+  replicas: 2,
+  idleMs: 600_000,
+};
 
 const HEALING_MS = 120_000;
 /** Longer than a lease, or than an Event yields, so that nothing of the storm is still to come. */
@@ -42,7 +54,8 @@ export async function runChaos(sandbox: Sandbox, seed: number, seconds: number):
     const suffered = await storm(sandbox, workloads, faultGroups(sandbox, proxy, kills, stalls), dice, seconds);
 
     for (const workload of workloads) await workload.finish?.();
-    // Only a resync can make up for a dropped event. This is the one that would come within 15 minutes.
+    await gatesOpenUnprompted(sandbox);
+    // For the other functions, only a resync makes up for a lost event. This is the one that would come within 15 minutes.
     await sandbox.resync();
     const verify = () => Promise.all(workloads.map((workload) => workload.verify()));
     await until(() => violations.length || verify(), { timeoutMs: HEALING_MS, everyMs: 500 });
@@ -52,7 +65,8 @@ export async function runChaos(sandbox: Sandbox, seed: number, seconds: number):
     await sleep(3000);
     assert.deepEqual(violations, []);
     assert.deepEqual(sandbox.writes().slice(writes), [], 'a further resync wrote');
-    return `${(await verify()).join(', ')}; ${suffered} faults`;
+    const done = await verify();
+    return `${done.join(', ')}; ${suffered} faults; ${await outage(sandbox, dice.for('outage'))}`;
   } finally {
     for (const workload of workloads) workload.stop?.();
     proxy.close();
@@ -87,6 +101,26 @@ async function storm({ sources }: Sandbox, workloads: Workload[], groups: Faults
   ]);
   sources.channel = channel;
   return suffered;
+}
+
+/** With every event lost, and with no restart, resync or safety net, the running function still opens every gate. */
+function gatesOpenUnprompted({ cluster, sources, registry }: Sandbox): Promise<void> {
+  return sources.silenced(async () => {
+    await cluster.create(gatedPod(await cluster.createNamespace(), await registry.push('unheard:1', 'amd64')));
+    await registerNode(cluster, 'unheard', gatedUntil());
+    const closed = async () => [
+      ...(await cluster.list(POD)).filter(isGated),
+      ...(await cluster.list(NODE)).filter(isTainted),
+    ];
+    await until(
+      async () =>
+        assert.deepEqual(
+          (await closed()).map(({ metadata }) => metadata.name),
+          [],
+        ),
+      { timeoutMs: HEALING_MS, everyMs: 1000 },
+    );
+  });
 }
 
 /** Waits until the function has stopped writing, and gives the number of its writes. */

@@ -15,7 +15,7 @@ export type Faults = Record<string, (dice: Dice) => Promise<unknown>>;
 
 /** The faults of one group come one after another; those of different groups overlap. */
 export function faultGroups(sandbox: Sandbox, proxy: ApiProxy, kills: number[], stalls: Stalls): Faults[] {
-  const { service, redis, plane, cluster } = sandbox;
+  const { service, redis, plane, cluster, sources } = sandbox;
   const misbehave = (how: Misbehaviour) => (dice: Dice) =>
     stalls.record(
       async () => {
@@ -32,6 +32,10 @@ export function faultGroups(sandbox: Sandbox, proxy: ApiProxy, kills: number[], 
         return service.restart('SIGKILL', dice.between(0, 1));
       },
       SIGTERM: (dice) => service.restart('SIGTERM', dice.between(0, 1)),
+    },
+    {
+      'every event lost, with no restart': (dice) =>
+        sources.silenced(() => dice.pause(2000, 6000)).then(() => dice.pause(2000, 6000)),
     },
     {
       'Redis killed': (dice) =>

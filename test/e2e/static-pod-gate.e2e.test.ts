@@ -1,9 +1,10 @@
 // Only the shipped sources and the shipped policy run here.
 import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { findCondition } from '../../shared/kube/conditions.js';
+import { findCondition, timestamp } from '../../shared/kube/conditions.js';
 import { CONFIG_MAP, NODE, POD, type Taint } from '../../shared/kube/kinds.js';
+import { NAMES } from '../../shared/kube/install.js';
 import { MACHINE_CONFIG } from '../../shared/kube/pools.js';
 import {
   GATE_TAINT,
@@ -15,10 +16,11 @@ import {
   workloadPod,
 } from '../actors/kubelet.js';
 import { daemonAnnotations } from '../actors/rollout.js';
+import { runSafetyNet } from '../actors/safety-nets.js';
 import { ref, type Json } from '../sandbox/cluster.js';
 import { NAMESPACE } from '../sandbox/sandbox.js';
 import { useSandbox } from '../sandbox/vitest.js';
-import { throughout, until } from '../sandbox/wait.js';
+import { sleep, throughout, until } from '../sandbox/wait.js';
 import { PROJECT } from '../sandbox/workspace.js';
 
 const OPT_IN = { 'kube-sluice.dev/static-pod-gate': 'enabled' };
@@ -166,4 +168,34 @@ test("`sluice release --nodes` opens a held node and clears update-taint's taint
   expect(freed.spec.taints).toEqual([FOREIGN]);
   expect(freed.metadata.labels).not.toHaveProperty([GATE_TAINT.key]);
   expect(conditionOf(freed)).toMatchObject({ status: 'Unknown', reason: 'Released' });
+});
+
+// The test above has left the function with nothing to wake it.
+test('the safety net, with its account, lifts only the gate, only past the deadline, and not under Hold', async () => {
+  const { cluster } = sandbox;
+  const others = [FOREIGN, { key: 'kube-sluice.dev/outdated', effect: 'PreferNoSchedule' }];
+  const alias = { key: 'readiness.k8s.io/kube-sluice', effect: 'NoSchedule' };
+  const withCondition = (name: string, status: string, minutesAgo: number) => {
+    const lastTransitionTime = timestamp(Date.now() - minutesAgo * 60_000);
+    const conditions = [{ type: 'kube-sluice.dev/StaticPodsRegistered', status, lastTransitionTime }];
+    return cluster.create({ ...nodeObject(name, { taints: [alias, ...others] }), status: { conditions } });
+  };
+  await Promise.all([
+    withCondition('late', 'False', 6),
+    withCondition('new', 'False', 1),
+    withCondition('again', 'True', 60),
+  ]);
+  await registerNode(cluster, 'unseen', { labels: OPT_IN, taints: others });
+  const openAfterRun = async () => {
+    await runSafetyNet(sandbox, NAMES.nodeSafetyNet);
+    const open = (await cluster.list(NODE)).filter(({ spec }) => isDeepStrictEqual(spec.taints, others));
+    return open.map(({ metadata }) => metadata.name);
+  };
+
+  expect(await openAfterRun()).toEqual(['late']);
+  await cluster.create({ ...CONFIG, data: { timeoutSeconds: '1', onTimeout: 'hold' } });
+  await sleep(1000);
+  expect(await openAfterRun()).toEqual(['late']);
+  await cluster.patch(CONFIG, { data: { onTimeout: null } });
+  expect(await openAfterRun()).toEqual(['again', 'late', 'new', 'unseen']);
 });
