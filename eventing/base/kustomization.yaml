@@ -1,7 +1,7 @@
 # What every install needs. It enables no function: components do.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [namespace.yaml, priority.yaml, accounts.yaml, rbac.yaml, sources.yaml, pings.yaml, redis]
+resources: [namespace.yaml, priority.yaml, accounts.yaml, rbac.yaml, confinement.yaml, sources.yaml, pings.yaml, redis]
 configMapGenerator:
   - name: sluice
     namespace: sluice-system

@@ -1,15 +1,13 @@
-# Wakes Sluice for its next timer. Sluice writes the schedule and the data, so GitOps tools must ignore both.
+# Wakes Sluice for its next timer. Sluice writes the schedule and the data. Neither is given here, so that an apply
+# leaves them alone and shows no drift. Until the first ping, Knative's default of every minute holds.
 apiVersion: sources.knative.dev/v1
 kind: PingSource
 metadata:
   name: sluice-timer
   namespace: sluice-system
 spec:
-  # Parked on the 30th of February.
-  schedule: 0 0 0 30 2 *
   timezone: UTC
   contentType: application/json
-  data: '{}'
   sink:
     ref: { apiVersion: serving.knative.dev/v1, kind: Service, name: sluice }
     uri: /queue

@@ -4,9 +4,11 @@ import type { Reconciler, FunctionDefinition } from '../../shared/sdk/contract.j
 import { decide } from './decide.js';
 import { describe } from './describe.js';
 import { keysOfConfiguration, keysOfPlane, keysOfPool } from './keys.js';
-import { CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
+import { CONDITION, SIZE_LABEL, CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
 import { observe, type Observed } from './observe.js';
 import { countSource } from './policy.js';
+
+const CONDITION_FIELDS = [CONDITION.computed, CONDITION.pending, CONDITION.required].map((type) => `status.conditions.${type}`);
 
 export const clusterSizing: FunctionDefinition = {
   name: 'cluster-sizing',
@@ -26,8 +28,8 @@ export const clusterSizing: FunctionDefinition = {
       { kind: SIZING_CONFIGURATION, keys: keysOfConfiguration, source: {} },
     ],
     access: [
-      { kind: HOSTED_CLUSTER, verbs: ['get', 'list', 'patch'] },
-      { kind: HOSTED_CLUSTER, verbs: ['patch'], subresource: 'status' },
+      { kind: HOSTED_CLUSTER, verbs: ['get', 'list', 'patch'], fields: [`metadata.labels.${SIZE_LABEL}`] },
+      { kind: HOSTED_CLUSTER, verbs: ['patch'], subresource: 'status', fields: CONDITION_FIELDS },
       { kind: HOSTED_CONTROL_PLANE, verbs: ['get', 'list'] },
       { kind: NODE_POOL, verbs: ['list'] },
       { kind: SIZING_CONFIGURATION, verbs: ['get', 'create'] },

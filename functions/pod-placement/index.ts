@@ -6,7 +6,7 @@ import { admission } from './admit.js';
 import { CLUSTER_CONFIG, NAMESPACE_CONFIG } from './configs.js';
 import { decide, type Observed } from './decide.js';
 import { describe } from './describe.js';
-import { GATED } from './names.js';
+import { GATE, GATED, multiarch } from './names.js';
 import { observer } from './observe.js';
 import {
   CONTENT_SOURCE_POLICY,
@@ -28,6 +28,15 @@ const SECURITY_CONTEXT_CONSTRAINTS: Kind = {
 /** OpenShift admits a pod anew at each write, and a privileged one only if the writer may use its constraints. */
 const WRITE_ANY_POD: Access = { kind: SECURITY_CONTEXT_CONSTRAINTS, verbs: ['use'], component: 'openshift' };
 
+/** The policy allows these only while the pod has the gate. Any annotation: webhooks stamp them, and may leave no trace. */
+const POD_FIELDS = [
+  `-spec.schedulingGates.${GATE}`,
+  'spec.affinity',
+  'spec.tolerations',
+  `metadata.labels.${multiarch('*')}`,
+  'metadata.annotations.*',
+];
+
 const READ_CLUSTER_CONFIG: Access = { kind: CLUSTER_CONFIG, verbs: ['get'], names: ['cluster'] };
 
 export const podPlacement: FunctionDefinition = {
@@ -35,7 +44,7 @@ export const podPlacement: FunctionDefinition = {
   declare: ({ namespace }) => ({
     watches: [{ kind: POD, keys: (pod) => [keyOf(pod)], source: { selector: GATED } }],
     access: [
-      { kind: POD, verbs: ['get', 'list', 'patch'] },
+      { kind: POD, verbs: ['get', 'list', 'patch'], fields: POD_FIELDS },
       { kind: EVENT, verbs: ['create'] },
       READ_CLUSTER_CONFIG,
       { kind: NAMESPACE_CONFIG, verbs: ['list'] },
@@ -55,12 +64,13 @@ export const podPlacement: FunctionDefinition = {
       { kind: CONTENT_SOURCE_POLICY, verbs: ['list'], component: 'openshift' },
       WRITE_ANY_POD,
     ],
+    tenantConfigs: [NAMESPACE_CONFIG],
     admission: admission(namespace),
     releasesIfStopped: true,
     release: {
       ...releaser(namespace),
       holds: 'pods',
-      access: [{ kind: POD, verbs: ['list', 'patch'] }, READ_CLUSTER_CONFIG, WRITE_ANY_POD],
+      access: [{ kind: POD, verbs: ['list', 'patch'], fields: POD_FIELDS }, READ_CLUSTER_CONFIG, WRITE_ANY_POD],
     },
   }),
   create: (settings): Reconciler<Observed> => ({ observe: observer(readSettings(settings)), decide, describe }),

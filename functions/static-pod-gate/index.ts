@@ -1,16 +1,30 @@
 // Lifts a new node's startup taint once its DaemonSets, CSI drivers, conditions and static pods are there.
 import { CONFIG_MAP, EVENT, NODE, POD } from '../../shared/kube/kinds.js';
 import { MACHINE_CONFIG } from '../../shared/kube/pools.js';
-import { ALL, type Reconciler, type FunctionDefinition } from '../../shared/sdk/contract.js';
+import { ALL, type Access, type Reconciler, type FunctionDefinition } from '../../shared/sdk/contract.js';
 import { admission } from './admit.js';
 import { CONFIG_NAME } from './config.js';
 import { decide, type Observed } from './decide.js';
 import { describe } from './describe.js';
-import { GATE_LABEL } from './gate.js';
+import { CONDITION, GATE_LABEL, GATE_TAINTS } from './gate.js';
 import { CSI_NODE, DAEMON_SET } from './kinds.js';
 import { nodeOfMirror } from './mirror-pods.js';
 import { Observer } from './observe.js';
 import { observeHeld, release } from './release.js';
+
+/** Admission or the kubelet puts the taint and the label on, so they may only be removed. */
+const LIFT_GATE: Access[] = [
+  {
+    kind: NODE,
+    verbs: ['patch'],
+    fields: [
+      ...GATE_TAINTS.map(({ key }) => `-spec.taints.${key}:*`),
+      `-metadata.labels.${GATE_LABEL}`,
+      'metadata.annotations.kube-sluice.dev/*',
+    ],
+  },
+  { kind: NODE, subresource: 'status', verbs: ['patch'], fields: [`status.conditions.${CONDITION}`] },
+];
 
 export const staticPodGate: FunctionDefinition = {
   name: 'static-pod-gate',
@@ -28,8 +42,8 @@ export const staticPodGate: FunctionDefinition = {
       { kind: MACHINE_CONFIG, keys: () => [ALL] },
     ],
     access: [
-      { kind: NODE, verbs: ['get', 'list', 'patch'] },
-      { kind: NODE, subresource: 'status', verbs: ['patch'] },
+      { kind: NODE, verbs: ['get', 'list'] },
+...LIFT_GATE,
       { kind: POD, verbs: ['list'] },
       { kind: DAEMON_SET, verbs: ['get'] },
       { kind: CSI_NODE, verbs: ['get'] },
@@ -41,9 +55,9 @@ export const staticPodGate: FunctionDefinition = {
     release: {
       holds: 'nodes',
       access: [
-        { kind: NODE, verbs: ['list', 'patch'] },
-        { kind: NODE, subresource: 'status', verbs: ['patch'] },
-        { kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
+{ kind: NODE, verbs: ['list'] },
+...LIFT_GATE,
+{ kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
       ],
       observe: (_key, world) => observeHeld(world, namespace),
       decide: release,

@@ -16,6 +16,11 @@ export const NAMES = {
   nodeGate: 'sluice-node-gate',
   safetyNet: 'sluice-safety-net',
   nodeSafetyNet: 'sluice-node-safety-net',
+  /** The chart's two uninstall Jobs, and their accounts. */
+  preDelete: 'sluice-pre-delete',
+  postDelete: 'sluice-post-delete',
+  /** The policy that confines the accounts to the fields that they write. */
+  confinement: 'sluice-confinement',
   /** The webhook's Deployment, Service, account and Secret. */
   webhook: 'sluice-gate',
   /** What every manifest has in place of Sluice's image. */

@@ -1,12 +1,13 @@
 // The kustomize components of a function: its roles, its watches, and the setting that enables it.
 import { FUNCTION_LABEL, NAMES } from '../kube/install.js';
+import type { Kind } from '../kube/objects.js';
 import { declareFunction, enableSetting } from '../runtime/enabled.js';
 import { accessWithRival } from '../runtime/rival.js';
 import { spansClusters } from '../runtime/server-settings.js';
 import type { Access, FunctionDefinition } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import type { Group, Manifest } from './manifest.js';
-import { functionRoles } from './rbac.js';
+import { functionRoles, tenantRoles } from './rbac.js';
 import { sourceRoles, sourcesFor, type Watched } from './sources.js';
 
 interface KustomizeComponent {
@@ -17,6 +18,9 @@ interface KustomizeComponent {
   settings: string[];
   watched: Watched[];
   access: Access[];
+  tenantConfigs?: Kind[];
+  /** A JSON patch of the confinement policy. Only an outside function has one. */
+  policyPatch?: object[];
 }
 
 function declared(definitions: FunctionDefinition[], hosted = false) {
@@ -27,6 +31,7 @@ function declared(definitions: FunctionDefinition[], hosted = false) {
       watches.flatMap(({ kind, source }) => (source ? { kind, ...source } : [])),
     ),
     access: functions.flatMap(accessWithRival),
+    tenantConfigs: functions.flatMap(({ tenantConfigs = [] }) => tenantConfigs),
   };
 }
 
@@ -40,7 +45,7 @@ export function componentsOf(group: Group<FunctionDefinition>): KustomizeCompone
   const plain = declared(group);
   const hosted = declared(group, true);
   return [
-    { name, settings, ...part(plain, ({ component }) => !component) },
+    { name, settings, tenantConfigs: plain.tenantConfigs, ...part(plain, ({ component }) => !component) },
     { name: `${name}-openshift`, settings: [], ...part(plain, ({ component }) => component === 'openshift') },
     {
       name: `${name}-hypershift`,
@@ -65,27 +70,31 @@ export const labelled = (object: Manifest, owner: string): Manifest => ({
 });
 
 /** Each file's path and its objects. An optional component that would be empty has none. */
-export function filesOf({ name, owner = name, settings, watched, access }: KustomizeComponent): [string, object[]][] {
+export function filesOf(component: KustomizeComponent): [string, object[]][] {
+  const { name, owner = name, settings, watched, access, tenantConfigs = [], policyPatch = [] } = component;
   const prefix = `sluice-${name}`;
   const own = (objects: Manifest[]) => objects.map((object) => labelled(object, owner));
   const sources = sourcesFor(prefix, watched);
   const resources = Object.entries({
-    'rbac.yaml': own([...functionRoles(prefix, access), ...sourceRoles(prefix, watched)]),
+    'rbac.yaml': own([...functionRoles(prefix, access), ...sourceRoles(prefix, watched), ...tenantRoles(prefix, tenantConfigs)]),
     'sources.yaml': own(sources.own),
   }).filter(([, objects]) => objects.length);
   if (!resources.length && name !== owner) return [];
 
   const merged = { name: NAMES.settings, namespace: DEFAULT_NAMESPACE, behavior: 'merge', literals: settings };
   const additions = sources.shared.map((value) => ({ op: 'add', path: '/spec/resources/-', value }));
-  const patch = { target: { kind: 'ApiServerSource', name: NAMES.coreSource }, path: 'core-source.yaml' };
+  const patches = [
+    { kind: 'ApiServerSource', name: NAMES.coreSource, path: 'core-source.yaml', operations: additions },
+    { kind: 'ValidatingAdmissionPolicy', name: NAMES.confinement, path: 'confinement.yaml', operations: policyPatch },
+  ].filter(({ operations }) => operations.length);
   const kustomization = {
     apiVersion: 'kustomize.config.k8s.io/v1alpha1',
     kind: 'Component',
     resources: resources.map(([file]) => file),
-    patches: additions.length ? [patch] : undefined,
+    patches: patches.length ? patches.map(({ kind, name, path }) => ({ target: { kind, name }, path })) : undefined,
     configMapGenerator: settings.length ? [merged] : undefined,
   };
   const files: [string, object[]][] = [['kustomization.yaml', [kustomization]], ...resources];
-  if (additions.length) files.push([patch.path, [additions]]);
+  for (const { path, operations } of patches) files.push([path, [operations]]);
   return files.map(([file, objects]) => [`components/${name}/${file}`, objects]);
 }

@@ -7,6 +7,7 @@ import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { componentsOf, filesOf, labelled, watchComponentsOf } from './components.js';
 import { HEADER } from './files.js';
 import { groupsOf, toYaml } from './manifest.js';
+import { confinementPolicy } from './policy.js';
 import { functionRoles } from './rbac.js';
 import { serviceFiles } from './service.js';
 import { coreSource, OWN_ADAPTERS, sourceRoles } from './sources.js';
@@ -22,6 +23,7 @@ export async function generate(definitions: FunctionDefinition[]): Promise<[stri
   const files: [string, object[]][] = [
     ['base/rbac.yaml', functionRoles(NAMES.timer, runtimeAccess(DEFAULT_NAMESPACE, declarations))],
     ['base/sources.yaml', [...sourceRoles(NAMES.coreSource, [OWN_ADAPTERS]), labelled(coreSource(), 'core')]],
+    ['base/confinement.yaml', confinementPolicy(definitions)],
     ...components.flatMap(filesOf),
     ...serviceFiles(),
     ...webhookFiles(definitions),

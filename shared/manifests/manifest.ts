@@ -1,4 +1,4 @@
-import { Document, isScalar, visit } from 'yaml';
+import { Document, isDocument, isScalar, visit } from 'yaml';
 import { groupBy } from '../data/group-by.js';
 import type { Metadata } from '../kube/objects.js';
 
@@ -17,13 +17,13 @@ export const groupsOf = <T>(items: T[], keyOf: (item: T) => unknown): Group<T>[]
 
 export function toYaml(objects: object[]): string {
   const documents = objects.map((object) => {
-    const document = new Document(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+    const document = isDocument(object) ? object : new Document(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
     visit(document, {
       Seq: (_, list) => {
         list.flow = list.items.every(isScalar);
       },
     });
-    return document.toString({ flowCollectionPadding: false, blockQuote: 'literal', lineWidth: 0 });
+    return document.toString({ flowCollectionPadding: false, blockQuote: 'literal', lineWidth: 0, directives: false });
   });
   return documents.join('---\n');
 }

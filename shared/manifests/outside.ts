@@ -6,7 +6,9 @@ import { isSeq, parseDocument } from 'yaml';
 import { decodeText } from '../data/decode-text.js';
 import { isDnsLabel } from '../kube/names.js';
 import type { FunctionDefinition } from '../sdk/contract.js';
+import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { componentsOf, filesOf, watchComponentsOf } from './components.js';
+import { policyPatch } from './confinement.js';
 import { toYaml } from './manifest.js';
 
 const HEADER = "# Generated from the function's declaration by `sluice manifests`.\n";
@@ -30,12 +32,18 @@ function baseFrom(folder: string): string {
   return path.relative(realpathSync(folder), found).replaceAll(path.sep, '/');
 }
 
-function filesFor(definition: FunctionDefinition, taken: string[]): [string, object[]][] {
+const accessOf = (definitions: FunctionDefinition[]) =>
+  definitions.flatMap((definition) => definition.declare({ namespace: DEFAULT_NAMESPACE }).access);
+
+function filesFor(definition: FunctionDefinition, outside: FunctionDefinition[], builtIn: FunctionDefinition[]) {
   const { name } = definition;
+  const taken = [...RESERVED, ...builtIn.flatMap((each) => componentsOf([each])).map((component) => component.name)];
   if (!isDnsLabel(name)) throw new Error(`the function name "${name}" must be a DNS label, such as cordon-until`);
   if (taken.includes(name)) throw new Error(`the function name "${name}" is taken by a part of Sluice`);
   const wider = watchComponentsOf([definition]).map((each) => ({ ...each, name: `${name}-${each.name}`, owner: name }));
-  return [...componentsOf([definition]), ...wider].flatMap(filesOf);
+  const patch = policyPatch(accessOf([definition]), accessOf(outside), accessOf(builtIn));
+  const own = componentsOf([definition]).map((each) => (each.name === name ? { ...each, policyPatch: patch } : each));
+  return [...own, ...wider].flatMap(filesOf);
 }
 
 /** Returns the paths that it wrote. It replaces and removes only files that it made, and checks all before it writes. */
@@ -44,8 +52,7 @@ export function writeOutside(folder: string, outside: FunctionDefinition[], buil
   const read = (file: string) => decodeText(readFileSync(at(file)));
   const isOurs = (file: string) => file.endsWith('.yaml') && read(file).startsWith(HEADER.trim());
 
-  const taken = [...RESERVED, ...builtIn.flatMap((each) => componentsOf([each])).map(({ name }) => name)];
-  const files = new Map(outside.flatMap((definition) => filesFor(definition, taken)));
+  const files = new Map(outside.flatMap((definition) => filesFor(definition, outside, builtIn)));
   const foreign = [...files.keys()].find((file) => existsSync(at(file)) && !isOurs(file));
   if (foreign) throw new Error(`${at(foreign)} was not written by this command: move it away, or name another folder`);
 

@@ -1,5 +1,5 @@
 import { NAMES } from '../kube/install.js';
-import { apiGroup } from '../kube/objects.js';
+import { apiGroup, type Kind } from '../kube/objects.js';
 import type { Access } from '../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../sdk/settings.js';
 import { groupsOf, type Manifest } from './manifest.js';
@@ -11,7 +11,7 @@ export type Grant = Omit<Access, 'verbs'> & { verbs: string[] };
 
 const sortedSet = (items: string[]): string[] => [...new Set(items)].sort();
 
-const resourceOf = ({ kind, subresource }: Grant) => [kind.plural, subresource].filter(Boolean).join('/');
+export const resourceOf = ({ kind, subresource }: Grant) => [kind.plural, subresource].filter(Boolean).join('/');
 
 function rulesFor(grants: Grant[]) {
   const perResource = groupsOf(grants, (grant) => [apiGroup(grant.kind), resourceOf(grant), grant.names]).map(
@@ -57,3 +57,18 @@ export function readAndWriteRoles(name: string, account: string, access: Access[
 
 export const functionRoles = (name: string, access: Access[]): Manifest[] =>
   readAndWriteRoles(name, NAMES.account, access);
+
+/** Kubernetes merges these into its own roles `admin`, `edit` and `view`. */
+export function tenantRoles(name: string, kinds: Kind[]): Manifest[] {
+  const role = (into: [string, ...string[]], verbs: string[]): Manifest => ({
+    apiVersion: `${RBAC}/v1`,
+    kind: 'ClusterRole',
+    metadata: {
+      name: `${name}-${into[0]}`,
+      labels: Object.fromEntries(into.map((each) => [`${RBAC}/aggregate-to-${each}`, 'true'])),
+    },
+    rules: rulesFor(kinds.map((kind) => ({ kind, verbs }))),
+  });
+  const edit = [...READ_VERBS, 'create', 'update', 'patch', 'delete', 'deletecollection'];
+  return kinds.length ? [role(['edit', 'admin'], edit), role(['view'], READ_VERBS)] : [];
+}

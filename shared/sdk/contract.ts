@@ -37,6 +37,8 @@ export interface Declaration {
    * @internal
    */
   releasesIfStopped?: boolean;
+  /** @internal Kinds that configure it for one namespace. Whoever may edit a namespace may write them there. */
+  tenantConfigs?: Kind[];
   /** @internal */
   admission?: Admission;
   /**
@@ -128,6 +130,12 @@ export interface Access {
   verbs: ('get' | 'list' | 'create' | 'patch' | 'delete' | 'update' | 'use')[];
   subresource?: string;
   names?: string[];
+  /**
+   * What a patch may change; an admission policy refuses the rest. Without it, any field may change. Examples:
+   * `spec.unschedulable`, `metadata.labels.KEY`, `spec.taints.KEY:EFFECT`, `status.conditions.TYPE`. Other paths end
+   * at the second level. A last `*` stands for any ending, and a first `-` allows only a removal.
+   */
+  fields?: string[];
   /** A Role in this namespace; by default a ClusterRole. */
   namespace?: string;
   component?: Component;

@@ -1,12 +1,17 @@
-// Pod security, the Redis password and the dry run, as an API server and Redis enforce them.
+// Pod security, the confinement of our accounts, the Redis password and the dry run, as an API server and Redis enforce them.
 import { Redis } from 'ioredis';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { isGated } from '../../functions/pod-placement/pod.js';
-import { SECRET } from '../../shared/kube/kinds.js';
+import { functions } from '../../functions/list.js';
+import { writeOutside } from '../../shared/manifests/outside.js';
+import { issue } from '../../shared/webhook/issue.js';
+import { NODE, POD, SECRET } from '../../shared/kube/kinds.js';
 import { loadKubeconfig } from '../../shared/kube/client/kubeconfig.js';
-import { gatedPod, plainPod, released } from '../actors/placement.js';
+import { clusterConfig, gatedPod, plainPod, released, requiredOf, scoring } from '../actors/placement.js';
+import { mockWebhook, review } from '../actors/webhook.js';
 import { ofKind, render } from '../manifests/rendered.js';
 import { Cluster, ref, type Json } from '../sandbox/cluster.js';
 import { eventing, EVERYTHING, NAMESPACE } from '../sandbox/sandbox.js';
@@ -14,14 +19,15 @@ import { findTool } from '../sandbox/tools.js';
 import { useSandbox } from '../sandbox/vitest.js';
 import { until } from '../sandbox/wait.js';
 import { freePort, LOOPBACK } from '../sandbox/workspace.js';
+import { verdict } from './confinement.fixtures.js';
 
 const sandbox = useSandbox(EVERYTHING);
 
 const redisPod = () => ofKind(render(eventing('base')), 'Deployment')[0].spec.template.spec;
 
 describe('the namespace', () => {
-  const admit = (spec: object) => {
-    const path = `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`;
+  const admit = (spec: object, namespace = NAMESPACE) => {
+    const path = `/api/v1/namespaces/${namespace}/pods?dryRun=All`;
     return sandbox.cluster.api.call({ method: 'POST', path, body: { metadata: { name: 'trial' }, spec } });
   };
 
@@ -36,6 +42,181 @@ describe('the namespace', () => {
     await expect(admit(safetyNet.spec.jobTemplate.spec.template.spec)).resolves.toMatchObject({
       spec: { priority: 1e9, containers: [{ resources: { requests: { cpu: '0', memory: '0' } } }] },
     });
+  });
+
+  test('alone may use our priority', async () => {
+    const { spec } = plainPod('default', 'localhost/any', { spec: { priorityClassName: 'sluice' } });
+    await until(() => expect(admit(spec, 'default')).rejects.toThrow('Only pods in the namespace of Sluice'));
+    await expect(admit({ ...spec, priorityClassName: undefined }, 'default')).resolves.toBeDefined();
+  });
+});
+
+describe('the confinement policy', () => {
+  const GATE = 'kube-sluice.dev/static-pods-pending';
+  const THEIRS = { key: 'example.com/theirs', effect: 'NoSchedule' };
+  const OURS = { key: GATE, effect: 'NoExecute' };
+  const READY = { type: 'Ready', status: 'True' };
+  const STATUS = { subresource: 'status' };
+  const IMAGE = [{ op: 'replace', path: '/spec/containers/0/image', value: 'localhost/other' }];
+  const labels = (labels: object) => ({ metadata: { labels } });
+  const taints = (...taints: object[]) => ({ spec: { taints } });
+  const conditions = (...conditions: object[]) => ({ status: { conditions } });
+  const hook = (path: string, value: unknown) => [{ op: 'add', path: `/webhooks/0/${path}`, value }];
+  const objects: Record<string, Json> = {
+    timer: ref({ apiVersion: 'sources.knative.dev/v1', kind: 'PingSource' }, 'sluice-timer', NAMESPACE),
+  };
+  const ask = (account: string, name: string, body: object, request = {}) =>
+    verdict(sandbox.cluster, account, objects[name], body, request);
+
+  beforeAll(async () => {
+    if (!sandbox.cluster) return;
+    const { cluster, sources } = sandbox;
+    // The function must not lift these gates.
+    const { channel } = sources;
+    sources.channel = () => Promise.resolve();
+    await sandbox.service.scaleToZero();
+    await cluster.kubectl('apply', '-k', eventing('gates/pods-webhook'));
+    await cluster.kubectl('delete', 'mutatingwebhookconfiguration', 'sluice-pod-gate');
+    await cluster.kubectl('apply', '-k', eventing('gates/nodes-webhook/configuration'));
+    const gates = ['multiarch.openshift.io/scheduling-gate', 'example.com/quota'].map((name) => ({ name }));
+    const metadata = { name: 'confined', labels: { pool: 'a', [GATE]: 'true' }, annotations: { note: 'a' } };
+    const hosted = { apiVersion: 'hypershift.openshift.io/v1beta1', kind: 'HostedCluster' };
+    Object.assign(objects, {
+      running: await cluster.create(plainPod('default', 'localhost/any')),
+      gated: await cluster.create(gatedPod('default', 'localhost/any', { spec: { schedulingGates: gates } })),
+      node: await cluster.create({ ...ref(NODE, ''), metadata, ...taints(THEIRS, OURS), ...conditions(READY) }),
+      hosted: await cluster.create({ ...ref(hosted, 'a', 'default'), spec: { release: { image: 'a', pin: true } } }),
+      webhook: ref({ apiVersion: 'admissionregistration.k8s.io/v1', kind: 'MutatingWebhookConfiguration' }, 'sluice-node-gate'),
+    });
+    await until(async () => expect(await ask('sluice', 'running', IMAGE)).toBe('+spec.containers'));
+    return async () => {
+      for (const name of ['running', 'gated', 'node', 'hosted']) await cluster.delete(objects[name]);
+      sources.channel = channel;
+    };
+  });
+
+  // prettier-ignore
+  test.for<[string, string, object, string, object?]>([
+    ['sluice', 'gated', { spec: { schedulingGates: [{ name: 'example.com/quota' }] } }, 'allowed'],
+    ['sluice', 'gated', { spec: { schedulingGates: null } }, '-spec.schedulingGates.example.com/quota'],
+    ['sluice', 'gated', IMAGE, '+spec.containers'],
+    ['sluice', 'gated', IMAGE, '+spec.containers', { manager: '' }],
+    ['sluice', 'gated', labels({ app: 'payments' }), '+metadata.labels.app'],
+    ['sluice', 'gated', { metadata: { finalizers: ['example.com/stay'] } }, '+metadata.finalizers'],
+    ['sluice', 'running', labels({ 'multiarch.openshift.io/arm64': '' }), '+metadata.labels.multiarch.openshift.io/arm64'],
+    ['sluice-safety-net', 'gated', labels({ 'multiarch.openshift.io/arm64': '' }), 'allowed'],
+    ['sluice-safety-net', 'running', IMAGE, '+spec.containers'],
+    ['sluice', 'node', { ...labels({ [GATE]: null }), ...taints(THEIRS) }, 'allowed'],
+    ['sluice', 'node', taints(THEIRS, OURS, { key: 'UpdateInProgress', effect: 'PreferNoSchedule' }), 'allowed'],
+    ['sluice', 'node', taints(THEIRS, OURS, { key: 'UpdateInProgress', effect: 'NoExecute' }), '+spec.taints.UpdateInProgress:NoExecute'],
+    ['sluice', 'node', taints(THEIRS, OURS, { key: GATE, effect: 'NoSchedule' }), `+spec.taints.${GATE}:NoSchedule`],
+    ['sluice', 'node', taints(OURS), '-spec.taints.example.com/theirs:NoSchedule'],
+    ['sluice', 'node', { spec: { unschedulable: true } }, '+spec.unschedulable'],
+    ['sluice', 'node', labels({ pool: 'b' }), '+metadata.labels.pool'],
+    ['sluice', 'node', labels({ pool: null }), '-metadata.labels.pool'],
+    ['sluice', 'node', labels({ pool: 'b' }), '+metadata.labels.pool', STATUS],
+    ['sluice', 'node', labels({ pool: 'b' }), '+metadata.labels.pool', { manager: 'kubelet' }],
+    ['sluice', 'node', { metadata: { labels: { pool: 'b' }, managedFields: [{}] } }, '+metadata.labels.pool'],
+    ['sluice', 'node', { metadata: { annotations: { note: 'b' } } }, '+metadata.annotations.note'],
+    ['sluice', 'node', conditions(READY, { type: 'kube-sluice.dev/StaticPodsRegistered', status: 'False' }), 'allowed', STATUS],
+    ['sluice', 'node', conditions({ ...READY, status: 'False' }), '-status.conditions.Ready', STATUS],
+    ['sluice', 'node', { status: { addresses: [{ type: 'Hostname', address: 'b' }] } }, '+status.addresses', STATUS],
+    ['sluice', 'hosted', labels({ 'hypershift.openshift.io/hosted-cluster-size': 'small' }), 'allowed'],
+    ['sluice', 'hosted', { spec: { release: { pin: null } } }, '+spec.release'],
+    ['sluice', 'hosted', conditions({ type: 'Available', status: 'False' }), '+status.conditions.Available', STATUS],
+    ['sluice', 'timer', { spec: { schedule: '1 1 * * *' } }, 'allowed'],
+    ['sluice', 'timer', { spec: { sink: { uri: '/elsewhere' } } }, '+spec.sink'],
+    ['sluice-gate', 'webhook', hook('clientConfig/caBundle', 'eA=='), 'allowed'],
+    ['sluice-gate', 'webhook', hook('rules/0/resources', ['secrets']), '+webhooks'],
+    ['sluice-gate', 'webhook', hook('clientConfig/service/name', 'other'), '+webhooks'],
+    ['sluice-gate', 'webhook', hook('failurePolicy', 'Fail'), '+webhooks'],
+  ])('%s on the %s object: %j is %s', async ([account, name, body, expected, request]) => {
+    expect(await ask(account, name, body, request)).toBe(expected);
+  });
+
+  test('binds no account of the same name in another namespace', async () => {
+    await sandbox.cluster.kubectl('create', 'clusterrolebinding', 'namesake', '--clusterrole=cluster-admin', '--serviceaccount=default:sluice');
+    await until(async () => expect(await ask('sluice', 'running', IMAGE, { namespace: 'default' })).toBe('allowed'));
+  });
+
+  test("allows for another webhook's changes to the same request, and for no more", async ({ onTestFinished }) => {
+    const { cluster, registry } = sandbox;
+    const [pair, port] = [await issue('localhost', Date.now()), await freePort()];
+    let patch: object[] = [
+      { op: 'add', path: '/metadata/labels/stamp', value: 'yes' },
+      { op: 'add', path: '/metadata/annotations', value: { stamp: 'yes' } },
+    ];
+    const answer = (uid: string) => review({ uid, allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(patch)) });
+    const mock = await mockWebhook(pair, port, (uid) => [200, answer(uid)]);
+    const webhook = {
+      name: 'stamp.example.com',
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
+      clientConfig: { url: `https://localhost:${port}/`, caBundle: btoa(pair.cert) },
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['pods', 'nodes'], operations: ['UPDATE'] }],
+    };
+    const stamp = await cluster.create({ ...objects.webhook, metadata: { name: 'stamp' }, webhooks: [webhook] });
+    onTestFinished(() => cluster.delete(stamp).then(() => mock.close()));
+    await until(async () => (await ask('sluice', 'node', taints(THEIRS))) && mock.calls > 0);
+
+    expect(await ask('sluice', 'node', taints(THEIRS))).toBe('allowed');
+    expect(await ask('sluice', 'node', labels({ pool: 'b' }))).toBe('+metadata.labels.pool');
+    // As a webhook that pins images does.
+    patch = [...patch, ...IMAGE];
+    await cluster.delete(objects.gated);
+    // Under a manager of its own: the tests' client goes by our name.
+    const pod = await cluster.apply(gatedPod('default', await registry.push('stamped:1', 'arm64'), { name: 'stamped' }), 'tenant');
+    await sandbox.send(pod);
+    const placed = await released(cluster, pod);
+    expect([requiredOf(placed), placed.metadata.labels.stamp]).toEqual([['arm64'], 'yes']);
+  });
+
+  test('lets an outside function write what it declares, or anything on a kind where it names no field', async () => {
+    const access = [
+      { kind: NODE, verbs: ['patch'], fields: ['spec.unschedulable'] },
+      { kind: POD, verbs: ['patch'] },
+    ];
+    const folder = sandbox.workspace.path('outside');
+    writeOutside(folder, [{ name: 'cordon', declare: () => ({ watches: [], access }) } as Json], functions);
+    const top = path.join(folder, 'kustomization.yaml');
+    const overlay = path.relative(folder, eventing('overlays/kubernetes'));
+    writeFileSync(top, readFileSync(top, 'utf8').replace(/(?<=resources: ).*/, `[${overlay}]`));
+    for (const object of render(folder).filter(({ metadata }) => metadata.name === 'sluice-confinement')) {
+      await sandbox.cluster.apply(object, 'test');
+    }
+
+    await until(async () => expect(await ask('sluice', 'node', { spec: { unschedulable: true } })).toBe('allowed'));
+    expect(await ask('sluice', 'node', taints(OURS))).toBe('-spec.taints.example.com/theirs:NoSchedule');
+    expect(await ask('sluice', 'running', IMAGE)).toBe('allowed');
+    expect(await ask('sluice-safety-net', 'running', IMAGE)).toBe('+spec.containers');
+    await sandbox.cluster.kubectl('apply', '-f', eventing('base/confinement.yaml'));
+  });
+});
+
+describe('the placement configs', () => {
+  test('lose nothing to a write through v1alpha1', async ({ onTestFinished }) => {
+    const { cluster } = sandbox;
+    const config = await cluster.create(clusterConfig({ fallbackArchitecture: 'amd64', ...scoring(['arm64', 50]) }));
+    onTestFinished(() => cluster.delete(config));
+    await cluster.patch({ ...config, apiVersion: 'multiarch.openshift.io/v1alpha1' }, { spec: { logVerbosity: 'Debug' } });
+    expect((await cluster.get(config)).spec).toEqual({ ...config.spec, logVerbosity: 'Debug' });
+  });
+
+  test("of a namespace are for its admins and editors to write, and the cluster's is not", async ({ onTestFinished }) => {
+    const { cluster, plane } = sandbox;
+    const aggregator = plane.startControllers('clusterrole-aggregation');
+    onTestFinished(() => void aggregator.kill());
+    const roles = ['admin', 'edit', 'view'];
+    for (const role of roles) await cluster.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`);
+    const may = async (user: string, verb: string, resource: string) => {
+      const spec = { user, resourceAttributes: { group: 'multiarch.openshift.io', namespace: 'default', verb, resource } };
+      const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+      return (await cluster.api.call<Json>({ method: 'POST', path, body: { spec } })).status.allowed;
+    };
+    const who = (verb: string, resource: string) => Promise.all(roles.map((user) => may(user, verb, resource)));
+    await until(async () => expect(await who('list', 'podplacementconfigs')).toEqual([true, true, true]), { timeoutMs: 60_000 });
+    await until(async () => expect(await who('create', 'podplacementconfigs')).toEqual([true, true, false]));
+    expect(await who('create', 'clusterpodplacementconfigs')).toEqual([false, false, false]);
   });
 });
 
@@ -129,6 +310,18 @@ describe('the Redis pod', () => {
   test('may read no other Secret', async () => {
     await expect(account.get(ref(SECRET, 'other', NAMESPACE))).rejects.toThrow('forbidden');
   });
+});
+
+test('an apply leaves an armed timer alone, and shows no drift', async () => {
+  const { cluster, service } = sandbox;
+  await service.scaleToZero();
+  const [{ apiVersion, kind, metadata }] = ofKind(render(eventing('base')), 'PingSource').filter(({ metadata }) => metadata.name === 'sluice-timer');
+  const spec = { schedule: '0 0 0 31 2 *', data: '{"resync":true}' };
+  await cluster.patch({ apiVersion, kind, metadata }, { spec });
+  // Exits with 1 if there is a difference.
+  await cluster.kubectl('diff', '-f', eventing('base/pings.yaml'));
+  for (const flags of [[], ['--server-side']]) await cluster.kubectl('apply', ...flags, '-f', eventing('base/pings.yaml'));
+  expect((await cluster.get({ apiVersion, kind, metadata })).spec).toMatchObject(spec);
 });
 
 describe('a dry run, applied over a live install', () => {

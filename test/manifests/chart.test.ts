@@ -107,8 +107,6 @@ test.for(Object.entries(CASES))(
     // All that may differ.
     delete expected[`Namespace//${NAMESPACE}`];
     const timer = `PingSource/${NAMESPACE}/sluice-timer`;
-    delete expected[timer].spec.schedule;
-    delete expected[timer].spec.data;
     if (values.dryRun) delete expected[timer];
     delete serviceOf(objects).spec.template.metadata.annotations['kube-sluice.dev/settings-checksum'];
 

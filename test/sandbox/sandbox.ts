@@ -6,6 +6,7 @@ import { CONFIG_MAP } from '../../shared/kube/kinds.js';
 import { NAMES } from '../../shared/kube/install.js';
 import { DEFAULT_NAMESPACE } from '../../shared/sdk/settings.js';
 import type { Decision } from '../../shared/runtime/queue/trace.js';
+import { PARKED } from '../../shared/runtime/timers/ping-source.js';
 import { ref, type Cluster, type Ref } from './cluster.js';
 import { ControlPlane, type ApiCall } from './control-plane.js';
 import { objectEvent, post } from './knative/delivery.js';
@@ -93,6 +94,8 @@ export class Sandbox {
     if (components) {
       if (existsSync(eventing('crds'))) await this.cluster.kubectl('apply', '--server-side', '-k', eventing('crds'));
       await this.cluster.kubectl('apply', '-k', this.overlay(components));
+      // As Sluice does at its first ping, which would otherwise come at some moment of the first test.
+      await this.cluster.patch(ref(PING_SOURCE, NAMES.timer, NAMESPACE), { spec: { schedule: PARKED, data: '{}' } });
     }
     await Promise.all([this.sources.start(), this.pings.start()]);
     for (const gate of gates) await this.cluster.kubectl('apply', '-k', eventing('gates', gate));
@@ -155,7 +158,7 @@ export class Sandbox {
     );
   }
 
-  /** Calls that RBAC refused, for kinds that this cluster serves. */
+  /** Calls that RBAC or the confinement policy refused, for kinds that this cluster serves. */
   denials(): ApiCall[] {
     const absent = (['openshift', 'hypershift'] as const).filter((api) => !this.options.apis?.includes(api));
     const unserved = absent.flatMap(groupsOf);

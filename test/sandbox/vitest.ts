@@ -10,7 +10,7 @@ export function needs(...tools: Tool[]): boolean {
   return !missing.length;
 }
 
-/** One sandbox for the file; its fields are set before the first test. Any call that RBAC refuses fails the file. */
+/** One sandbox for the file; its fields are set before the first test. Any call that RBAC or the confinement policy refuses fails the file. */
 export function useSandbox(options?: SandboxOptions & { allowDenials?: boolean }): Sandbox {
   const sandbox = new Sandbox(options);
   if (!needs(...SANDBOX_TOOLS)) return sandbox;

@@ -24,7 +24,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       initContainers:
         - name: password
-          image: node:24-alpine
+          image: docker.io/library/node:24-alpine
           command: [node, /script/password.mjs, /account, /config/users.acl]
           env:
             - { name: NODE_EXTRA_CA_CERTS, value: /account/ca.crt }
@@ -41,7 +41,7 @@ spec:
             capabilities: { drop: [ALL] }
       containers:
         - name: redis
-          image: redis:8-alpine
+          image: docker.io/library/redis:8-alpine
           command: [redis-server, --aclfile, /config/users.acl, --save, '']
           # Only cached images expire, so only they are evicted.
           args: [--maxmemory, 64mb, --maxmemory-policy, volatile-lru]

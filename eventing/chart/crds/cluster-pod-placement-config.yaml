@@ -20,21 +20,21 @@ spec:
         - { name: Fallback, type: string, jsonPath: .spec.fallbackArchitecture }
         - { name: Scoring, type: boolean, jsonPath: .spec.plugins.nodeAffinityScoring.enabled }
         - { name: Age, type: date, jsonPath: .metadata.creationTimestamp }
-      schema:
+      schema: &schema
         openAPIV3Schema:
           description: Turns the pod gate on, and sets the placement defaults of the whole cluster.
           type: object
           properties:
             apiVersion: { type: string }
             kind: { type: string }
-            metadata: &metadata
+            metadata:
               type: object
               properties:
                 name: { type: string, enum: [cluster] }
             spec:
               type: object
               properties:
-                namespaceSelector: &namespaceSelector
+                namespaceSelector:
                   description: The namespaces whose new pods are gated. Absent or empty, it selects them all.
                   type: object
                   x-kubernetes-map-type: atomic
@@ -63,7 +63,7 @@ spec:
                   type: string
                   default: ''
                   enum: ['', amd64, arm64, ppc64le, s390x]
-                logVerbosity: &logVerbosity
+                logVerbosity:
                   description: Ignored by Sluice, which reads LOG_LEVEL.
                   type: string
                   default: Normal
@@ -101,7 +101,7 @@ spec:
                       required: [enabled]
                       properties:
                         enabled: { type: boolean }
-            status: &status
+            status:
               description: Sluice writes none. It keeps what the Multiarch Tuning Operator wrote.
               type: object
               properties:
@@ -121,19 +121,7 @@ spec:
       served: true
       storage: false
       deprecated: true
-      deprecationWarning: A write through v1alpha1 drops fallbackArchitecture and plugins; use v1beta1.
+      deprecationWarning: multiarch.openshift.io/v1alpha1 is deprecated; use v1beta1.
       subresources: { status: {} }
-      schema:
-        openAPIV3Schema:
-          description: A subset of v1beta1, served with no conversion.
-          type: object
-          properties:
-            apiVersion: { type: string }
-            kind: { type: string }
-            metadata: *metadata
-            spec:
-              type: object
-              properties:
-                namespaceSelector: *namespaceSelector
-                logVerbosity: *logVerbosity
-            status: *status
+      # The same schema: there is no conversion, so a write through a smaller one would drop fields.
+      schema: *schema

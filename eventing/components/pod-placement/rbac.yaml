@@ -118,3 +118,28 @@ subjects:
   - kind: ServiceAccount
     name: sluice-sources
     namespace: sluice-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-pod-placement-edit
+  labels:
+    kube-sluice.dev/function: pod-placement
+    rbac.authorization.k8s.io/aggregate-to-edit: 'true'
+    rbac.authorization.k8s.io/aggregate-to-admin: 'true'
+rules:
+  - apiGroups: [multiarch.openshift.io]
+    resources: [podplacementconfigs]
+    verbs: [create, delete, deletecollection, get, list, patch, update, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-pod-placement-view
+  labels:
+    kube-sluice.dev/function: pod-placement
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'
+rules:
+  - apiGroups: [multiarch.openshift.io]
+    resources: [podplacementconfigs]
+    verbs: [get, list, watch]

@@ -25,5 +25,7 @@ patches:
   # Deleting one copy must not take a cluster-wide object from the others, and tuning holds no pod.
   - target: { kind: PriorityClass }
     patch: '{ $patch: delete, apiVersion: v1, kind: Any, metadata: { name: any } }'
+  - target: { group: admissionregistration.k8s.io }
+    patch: '{ $patch: delete, apiVersion: v1, kind: Any, metadata: { name: any } }'
   - target: { kind: Deployment, name: sluice-redis }
     patch: '[{ "op": "remove", "path": "/spec/template/spec/priorityClassName" }]'

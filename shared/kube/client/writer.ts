@@ -129,7 +129,8 @@ function callFor(write: Write, path: string, resourceVersion: string | undefined
   const metadata = { ...(write.body as Partial<KubeObject>).metadata, resourceVersion };
   if (write.do === 'patch') {
     const headers = { accept: METADATA_ONLY, 'content-type': 'application/merge-patch+json' };
-    return { method: 'PATCH', path: url, headers, body: { ...write.body, metadata } };
+    // The confinement policy needs the manager's name, to tell our changes from those of a mutating webhook.
+    return { method: 'PATCH', path: `${url}?fieldManager=sluice`, headers, body: { ...write.body, metadata } };
   }
   return {
     method: 'PATCH',

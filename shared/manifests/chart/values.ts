@@ -41,11 +41,8 @@ export function bindValues(objects: ChartObject[]): void {
   update(one('ConfigMap', NAMES.settings).manifest, '/data', () => new Value('include "sluice.settings" .'));
   bindService(one('Service', NAMES.service));
 
-  // Sluice writes these two, and Helm 4 would then fail every upgrade with a conflict. Without a schedule Knative pings
-  // each minute until Sluice parks it, which a dry run never does.
-  const timer = one('PingSource', NAMES.timer);
-  for (const field of ['schedule', 'data']) update(timer.manifest, `/spec/${field}`, () => undefined);
-  timer.unless.push(DRY_RUN);
+  // Sluice owns the schedule, so Helm 4 would fail with a conflict on parking the timer for a dry run.
+  one('PingSource', NAMES.timer).unless.push(DRY_RUN);
 }
 
 function bindService({ manifest }: ChartObject): void {

@@ -30,7 +30,9 @@ export const PING_SOURCE: Kind<PingSource> = {
 
 /** What the runtime itself may touch. */
 export function runtimeAccess(namespace: string, functions: Declaration[]): Access[] {
-  const timer: Access = { kind: PING_SOURCE, verbs: ['get', 'patch'], names: [NAMES.timer], namespace };
+  // Knative's webhook notes the last modifier in an annotation.
+  const fields = ['spec.schedule', 'spec.data', 'metadata.annotations.sources.knative.dev/lastModifier'];
+  const timer: Access = { kind: PING_SOURCE, verbs: ['get', 'patch'], names: [NAMES.timer], namespace, fields };
   const traffic: Access = { kind: KNATIVE_SERVICE, verbs: ['get'], names: [NAMES.service], namespace };
   return functions.some((fn) => fn.routedRevisionOnly) ? [timer, traffic] : [timer];
 }
