@@ -55,9 +55,9 @@ spec:
           "pods": [
             "-spec.schedulingGates.multiarch.openshift.io/scheduling-gate",
             "spec.affinity",
-            "spec.tolerations",
             "metadata.labels.multiarch.openshift.io/*",
-            "metadata.annotations.*"
+            "metadata.annotations.*",
+            "spec.tolerations"
           ],
           "nodes": [
             "-spec.taints.kube-sluice.dev/static-pods-pending:*",
@@ -83,7 +83,6 @@ spec:
           "pods": [
             "-spec.schedulingGates.multiarch.openshift.io/scheduling-gate",
             "spec.affinity",
-            "spec.tolerations",
             "metadata.labels.multiarch.openshift.io/*",
             "metadata.annotations.*"
           ],

@@ -32,7 +32,6 @@ const WRITE_ANY_POD: Access = { kind: SECURITY_CONTEXT_CONSTRAINTS, verbs: ['use
 const POD_FIELDS = [
   `-spec.schedulingGates.${GATE}`,
   'spec.affinity',
-  'spec.tolerations',
   `metadata.labels.${multiarch('*')}`,
   'metadata.annotations.*',
 ];
@@ -44,7 +43,7 @@ export const podPlacement: FunctionDefinition = {
   declare: ({ namespace }) => ({
     watches: [{ kind: POD, keys: (pod) => [keyOf(pod)], source: { selector: GATED } }],
     access: [
-      { kind: POD, verbs: ['get', 'list', 'patch'], fields: POD_FIELDS },
+      { kind: POD, verbs: ['get', 'list', 'patch'], fields: [...POD_FIELDS, 'spec.tolerations'] },
       { kind: EVENT, verbs: ['create'] },
       READ_CLUSTER_CONFIG,
       { kind: NAMESPACE_CONFIG, verbs: ['list'] },

@@ -160,9 +160,9 @@ spec:
           "pods": [
             "-spec.schedulingGates.multiarch.openshift.io/scheduling-gate",
             "spec.affinity",
-            "spec.tolerations",
             "metadata.labels.multiarch.openshift.io/*",
-            "metadata.annotations.*"
+            "metadata.annotations.*",
+            "spec.tolerations"
           ],
           "nodes": [
             "-spec.taints.kube-sluice.dev/static-pods-pending:*",
@@ -188,7 +188,6 @@ spec:
           "pods": [
             "-spec.schedulingGates.multiarch.openshift.io/scheduling-gate",
             "spec.affinity",
-            "spec.tolerations",
             "metadata.labels.multiarch.openshift.io/*",
             "metadata.annotations.*"
           ],
@@ -407,6 +406,9 @@ spec:
       kind: Service
       name: sluice
     uri: /queue
+  {{- if .Values.dryRun }}
+  schedule: 0 0 0 30 2 *
+  {{- end }}
 {{- end }}
 ---
 apiVersion: sources.knative.dev/v1
