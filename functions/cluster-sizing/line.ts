@@ -36,16 +36,19 @@ export function lineUp(members: Member[], fleet: Fleet, policy: Policy, now: num
 /** Plays the line forward: each slot that frees goes to the first move that is ready by then. */
 function forecast(inTurn: Move[], window: Window, now: number): Line['waiting'] {
   const future = window.future();
-  const left = new Set(inTurn);
+  const left = [...inTurn];
   const waiting: Line['waiting'] = [];
-  for (let at = now; left.size;) {
-    const moves = [...left];
-    at = Math.max(at, future.opensAt(), Math.min(...moves.map(({ readyAt }) => readyAt)));
-    const move = moves.find(({ readyAt }) => readyAt <= at);
-    if (!move) break;
-    left.delete(move);
-    future.enter(move.key, at);
-    waiting.push({ move, at });
+  let at = now;
+  while (left.length) {
+    at = Math.max(at, future.opensAt());
+    const next = left.findIndex(({ readyAt }) => readyAt <= at);
+    const [move] = next < 0 ? [] : left.splice(next, 1);
+    if (move) {
+      future.enter(move.key, at);
+      waiting.push({ move, at });
+    } else {
+      at = Math.min(...left.map(({ readyAt }) => readyAt));
+    }
   }
   return waiting;
 }

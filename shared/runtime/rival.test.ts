@@ -29,3 +29,8 @@ test.each([
   });
   expect((await standAside(rival, world, 0))?.reason).toBe(runs ? 'StockControllerRuns' : undefined);
 });
+
+test('no event tells that the rival has stopped, so a sweep looks again', async () => {
+  const world = new MemoryWorld().add({ ...DEPLOYMENT, metadata: { name: 'operator', namespace: 'stock' } });
+  expect(await standAside(ALWAYS, world, 1000)).toMatchObject({ key: '*', recheckAt: 31_000 });
+});

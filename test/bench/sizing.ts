@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import { HOSTED_CLUSTER, NODE_POOL } from '../../functions/cluster-sizing/kinds.js';
 import { configureSizing, hostedObjects, sizingState, type Rules } from '../actors/hosted-clusters.js';
+import { bundled } from '../cli/sluice.fixtures.js';
 import type { Json } from '../sandbox/cluster.js';
-import type { Sandbox } from '../sandbox/sandbox.js';
+import { NAMESPACE, type Sandbox } from '../sandbox/sandbox.js';
 import { until } from '../sandbox/wait.js';
-import { measure, round, type Benchmark } from './measure.js';
+import { measure, median, round, type Benchmark } from './measure.js';
 
-const FLEETS = [100, 1000];
+const FLEETS = [100, 500, 1000];
 const LIMIT = 5;
 const PATIENCE = { timeoutMs: 600_000 };
 
@@ -22,6 +23,19 @@ async function idle({ service }: Sandbox): Promise<void> {
     looks = /^sluice_queue_depth 0$/m.test(metrics) ? looks + 1 : 0;
     return looks >= 3;
   }, PATIENCE);
+}
+
+/** The median of five runs of the command, as an account whose calls are recorded. */
+async function timeStatus(sandbox: Sandbox) {
+  const env = { KUBECONFIG: await sandbox.plane.kubeconfigOfAccount(NAMESPACE, 'sluice'), FUNCTIONS: 'cluster-sizing' };
+  const [before, times] = [sandbox.apiCalls().length, [] as number[]];
+  while (times.length < 5) {
+    const start = performance.now();
+    const { out, err } = await bundled('status', env);
+    if (!out.includes('HOSTED CLUSTER')) throw new Error(err);
+    times.push(performance.now() - start);
+  }
+  return { seconds: round(median(times) / 1000), apiCalls: (sandbox.apiCalls().length - before) / 5 };
 }
 
 async function measureFleet(sandbox: Sandbox, size: number) {
@@ -69,6 +83,8 @@ async function measureFleet(sandbox: Sandbox, size: number) {
   await configure({ limit: 1, window: '1h' });
   const grow = () => inParallel(pools, (pool) => cluster.patch(pool, { spec: { replicas: 50 } }));
   await phase('all grow, window full', grow, () => refused() === size);
+
+  rows[`${size}: sluice status`] = await timeStatus(sandbox);
 
   // The first sizes fill the window. An invalid configuration keeps the fleet still while they are made old.
   await configure({ sizes: [] });

@@ -116,7 +116,6 @@ test("beside HyperShift's sizer nothing is written, unless counts are to be take
   await sandbox.resync();
   expect(await disputed.state()).toMatchObject({ size: 'large' });
 
-  // No event tells of this: Sluice looks again by itself.
   await cluster.patch(operator, { spec: { replicas: 0 } });
   await disputed.becomes('medium', 90_000);
 });

@@ -44,7 +44,7 @@ test('of two revisions that size a cluster differently, only the one with the tr
   await guest.becomes('medium');
   expect(await reasonsFrom(sandbox.service)).toContain('NotRouted');
   await stays('medium');
-  await guest.scale(500);
+  await guest.setAvailable(500);
   await guest.becomes('large');
 
   await routeTo(sandbox.cluster, 'old');
