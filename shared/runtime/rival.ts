@@ -8,7 +8,7 @@ const POLL_MS = 30_000;
 
 interface Deployment extends KubeObject {
   spec?: Partial<V1DeploymentSpec>;
-  status?: V1DeploymentStatus;
+  status?: Partial<V1DeploymentStatus>;
 }
 
 export const DEPLOYMENT: Kind<Deployment> = {
