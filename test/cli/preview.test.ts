@@ -1,23 +1,16 @@
 // sluice preview, on a cluster as the stock operator leaves it.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
-import { MACHINE_CONFIG } from '../../shared/kube/pools.js';
+import { describe, expect, test } from 'vitest';
 import { TUNED } from '../../functions/tuning/tuneds/kinds.js';
-import { linuxNode, nodeRole, performanceProfile, ROLE, tunablePool } from '../actors/tuning-objects.js';
+import { linuxNode, nodeRole, performanceProfile, ROLE } from '../actors/tuning-objects.js';
 import { ref, type Json } from '../sandbox/cluster.js';
 import { PROJECT } from '../sandbox/workspace.js';
+import { machineConfig, pool, preview } from './preview.fixtures.js';
 import { EXAMPLE, offline } from './sluice.fixtures.js';
 
 const TUNING = 'openshift-cluster-node-tuning-operator';
-const folder = mkdtempSync(path.join(tmpdir(), 'sluice-preview-'));
-afterAll(() => rmSync(folder, { recursive: true }));
 
-const pool = (name: string, size: number, spec: object = {}): Json[] => [
-  { ...tunablePool(name), spec: { ...tunablePool(name).spec, ...spec } },
-  ...Array.from({ length: size }, (_, at) => linuxNode(`${name}-${at}`, { ...nodeRole('worker'), ...nodeRole(name) })),
-];
 const radio = (spec: object = {}) => performanceProfile('radio', spec);
 const annotated = (object: Json, annotations: object) => ({ ...object, metadata: { ...object.metadata, annotations } });
 const CLUSTER = [...pool('worker', 2), ...pool('radio', 3), ...pool('edge', 1)];
@@ -29,22 +22,12 @@ const patch = (text: string, rule: object = { machineConfigLabels: { [ROLE]: 'ra
     recommend: [{ profile: 'patch', priority: 19, ...rule }],
   },
 });
-const machineConfig = (name: string, role: string, spec: object): Json => ({
-  ...ref(MACHINE_CONFIG, name),
-  metadata: { name, labels: { [ROLE]: role } },
-  spec,
-});
 const withFile = (text: string) => ({
-  config: { storage: { files: [{ path: '/etc/motd', contents: { source: `data:,${encodeURIComponent(text)}` } }] } },
+  config: {
+    ignition: { version: '3.2.0' },
+    storage: { files: [{ path: '/etc/motd', contents: { source: `data:,${encodeURIComponent(text)}` } }] },
+  },
 });
-
-let files = 0;
-function preview(base: Json[], change: Json[], flags = '', env: object = { RELEASE_VERSION: '4.22.0' }) {
-  const file = path.join(folder, `${files++}.json`);
-  writeFileSync(file, JSON.stringify(base));
-  const args = ['preview', '--base', file, '-f', '-', ...flags.split(' ').filter(Boolean)];
-  return offline(args, { stdin: JSON.stringify(change), env: { ...env } });
-}
 
 async function reboots(base: Json[], change: Json[], env?: object) {
   const { json, code, err } = await preview(base, change, '-o json', env);
@@ -111,7 +94,12 @@ describe('profiles and MachineConfigs', () => {
   test('a file is shown by the line that changes', async () => {
     const { json } = await preview(base, [machineConfig('99-motd', 'worker', withFile('a\nc\n'))], '-o json');
     expect(json.pools[0].because).toEqual([
-      { object: 'MachineConfig 99-motd', diff: expect.stringMatching(/^@@ .*\/etc\/motd.*\n- +b\n\+ +c$/) },
+      {
+        object: 'MachineConfig 99-motd',
+        action: 'reboot',
+        reason: 'no node disruption policy covers file /etc/motd',
+        diff: expect.stringMatching(/^@@ .*\/etc\/motd.*\n- +b\n\+ +c$/),
+      },
     ]);
   });
 });

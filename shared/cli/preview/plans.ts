@@ -3,7 +3,7 @@ import { writesOf } from '../../sdk/plans.js';
 import type { Subject } from '../../sdk/contract.js';
 import { changesOf, withheldOf } from '../output/changes.js';
 import { verdictJson } from '../output/json.js';
-import { code, fenced, text } from '../output/markdown.js';
+import { code, text } from '../output/markdown.js';
 import { isWaiting, subjectOf } from '../output/plans.js';
 import { count, objectName } from '../output/wording.js';
 import { declarations } from '../session/functions.js';
@@ -11,21 +11,25 @@ import { Remarks, type Invocation } from '../session/invocation.js';
 import { openSession, sluiceNamespace } from '../session/session.js';
 import type { Source } from '../session/source.js';
 import { everything, plansOf, survey, type FunctionPlan } from '../session/survey.js';
-import { isOneOf, isSettings, type Change } from './change.js';
+import { diffBlocks } from './comment.js';
+import { isSettings, type Change } from './change.js';
+import { isOneOf } from './revision.js';
 
 /** Tells an invalid object from one that only needs attention, such as a rule that selects no node yet. */
 const INVALID = /Invalid|Malformed/;
-/** GitHub takes 65,536 characters for a comment. */
-const MARKDOWN_LINES = 60;
 
-/** The decisions that differ from those without the edits, of the functions that read such objects. */
-export async function changedPlans({ cli, options, before, after }: Change, edits: Subject[]): Promise<FunctionPlan[]> {
+/** The decisions that differ from those without the edits, of the functions that read such objects, if any do. */
+export async function changedPlans(
+  { cli, options, before, after }: Change,
+  edits: Subject[],
+): Promise<FunctionPlan[] | undefined> {
   const readers = declarations(cli.product.functions, sluiceNamespace(cli, options))
     .filter(({ watches, access }) => {
       const kinds = [...watches, ...access].map(({ kind }) => kind);
       return edits.some((edit) => isOneOf(kinds, edit) || isSettings(edit));
     })
     .map(({ name }) => name);
+  if (readers.length === 0) return undefined;
   const common = { ...options, namespace: undefined, at: options.at ?? Date.now() };
   const plansIn = async (source: Source, invocation: Invocation) => {
     const session = await openSession(invocation, common, { source, only: readers });
@@ -57,8 +61,3 @@ export const planBlocks = ({ fn, plan }: FunctionPlan): string[][] => [
   ...changesOf(plan).flatMap(({ write, diff }) => diffBlocks(code(write), diff)),
   ...withheldOf(plan).flatMap(({ write, diff }) => diffBlocks(`${code(write)} (waiting)`, diff)),
 ];
-
-export function diffBlocks(title: string, diff: string[]): string[][] {
-  const cut = diff.length - MARKDOWN_LINES;
-  return [[title], fenced(cut > 0 ? [...diff.slice(0, MARKDOWN_LINES), `… ${count(cut, 'more line')}`] : diff, 'diff')];
-}

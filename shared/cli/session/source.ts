@@ -8,7 +8,7 @@ import type { Reader } from '../../kube/reads.js';
 import type { Subject } from '../../sdk/contract.js';
 import { DEFAULT_NAMESPACE } from '../../sdk/settings.js';
 import { objectName, some } from '../output/wording.js';
-import { readObjects } from '../snapshot/files.js';
+import { readObjects, type Reading } from '../snapshot/files.js';
 import { SnapshotReader } from '../snapshot/reader.js';
 import { connect } from './connection.js';
 import { declarations, distinctKinds, SETTINGS_KIND } from './functions.js';
@@ -26,10 +26,14 @@ export interface Source {
   finish(): void;
 }
 
-/** The cluster, unless there are `files`. `more` are kinds to keep beyond those that the functions use. */
+/** The cluster, unless there are `files`. */
 export async function openSource(cli: Invocation, options: Options, files?: string[], more?: Kind[]): Promise<Source> {
   if (!files) return { ...connect(cli, options), isSnapshot: false, finish: () => undefined };
-  const reader = new SnapshotReader(withIdentities(await readFiles(cli, files, more)));
+  return snapshotOf(cli, await readFiles(cli, files, more));
+}
+
+export function snapshotOf(cli: Invocation, objects: Subject[]): Source {
+  const reader = new SnapshotReader(withIdentities(objects));
   const finish = () => {
     const absent = [...reader.absent].filter((kind) => !INCIDENTAL.includes(kind)).sort();
     if (absent.length) cli.remarks.note(`The snapshot has no ${some(absent, 20)}: taken as none in the cluster.`);
@@ -37,21 +41,20 @@ export async function openSource(cli: Invocation, options: Options, files?: stri
   return { reader, namespace: 'default', isSnapshot: true, finish };
 }
 
-export async function readFiles(
-  cli: Invocation,
-  files: string[],
-  more: Kind[] = [],
-  namespace?: string,
-): Promise<Subject[]> {
+/** `more` are kinds to keep beyond those that the functions use. */
+export function readingOf(cli: Invocation, more: Kind[]): Reading {
   const declared = declarations(cli.product.functions, DEFAULT_NAMESPACE);
   const uses = declared.flatMap(({ watches, access }) => [...watches, ...access]);
-  const objects = await readObjects(files, {
+  return {
     kinds: distinctKinds([...uses, ...[SETTINGS_KIND, KNATIVE_SERVICE, ...more].map((kind) => ({ kind }))]),
-    namespace,
     stdin: cli.stdin,
     onFile: (done, total) => cli.progress.show('Reading files', done, total),
-    onSkip: (problem) => cli.remarks.note(`Skipped ${problem}`),
-  });
+  };
+}
+
+export async function readFiles(cli: Invocation, files: string[], more: Kind[] = [], onOther?: Reading['onOther']) {
+  const onSkip = (problem: string) => cli.remarks.note(`Skipped ${problem}`);
+  const objects = await readObjects(files, { ...readingOf(cli, more), onSkip, onOther });
   for (const object of objects) remarkOnVersion(cli, object);
   if (objects.length) return objects;
   const names = files.map((file) => (file === '-' ? 'standard input' : file));
@@ -59,7 +62,7 @@ export async function readFiles(
 }
 
 /** Only an API server converts between versions, and conversion may fill in defaults, as for a v1 PerformanceProfile. */
-function remarkOnVersion({ remarks }: Invocation, { kind, target }: Subject): void {
+export function remarkOnVersion({ remarks }: Invocation, { kind, target }: Subject): void {
   const { apiVersion = kind.apiVersion } = target as { apiVersion?: string };
   if (apiVersion === kind.apiVersion) return;
   const taken = `${objectName({ kind, target })} is ${apiVersion}, and is taken for ${kind.apiVersion}`;

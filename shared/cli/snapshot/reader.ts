@@ -52,7 +52,8 @@ export class SnapshotReader implements Reader {
 
   #all<T extends KubeObject>(kind: Kind<T>): Map<string, T> {
     const objects = this.#objects.get(idOf(kind));
-    if (!objects) this.absent.add(kind.kind);
+    // OpenShift has a Node of its own, which configures all nodes.
+    if (!objects) this.absent.add(kind.kind === 'Node' && apiGroup(kind) ? idOf(kind) : kind.kind);
     return (objects ?? new Map()) as Map<string, T>;
   }
 

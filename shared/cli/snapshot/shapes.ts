@@ -78,6 +78,9 @@ const METADATA = map(
 const TUNED_PROFILES = list(map({ name: TEXT, data: TEXT }));
 const TUNED_MATCHES: Shape = list(map({ label: TEXT, value: TEXT, type: TEXT, match: v.lazy(() => TUNED_MATCHES) }));
 
+const MIRRORS = list(map({ source: TEXT, mirrors: list(TEXT) }));
+const DISRUPTION = map({ path: TEXT, name: TEXT, actions: list(map({ type: TEXT })) });
+
 const ANY_OBJECT = map({ spec: MAP, status: map({ conditions: CONDITIONS }) }, { metadata: METADATA });
 
 const BY_KIND = new Map(
@@ -111,9 +114,26 @@ const BY_KIND = new Map(
       spec: map({
         kernelArguments: list(TEXT),
         kernelType: TEXT,
-        config: map({ storage: map({ files: list(map({ path: TEXT, contents: map({ source: TEXT }) })) }) }),
+        extensions: list(TEXT),
+        config: map({
+          storage: map({ files: list(map({ path: TEXT, contents: map({ source: TEXT }) })) }),
+          systemd: map({ units: list(map({ name: TEXT, dropins: list(NAMED) })) }),
+          passwd: map({ users: list(map({ name: TEXT, sshAuthorizedKeys: list(TEXT) })) }),
+        }),
       }),
     }),
+    KubeletConfig: map({ spec: map({ machineConfigPoolSelector: SELECTOR, kubeletConfig: MAP, logLevel: NUMBER }) }),
+    ContainerRuntimeConfig: map({ spec: map({ machineConfigPoolSelector: SELECTOR, containerRuntimeConfig: MAP }) }),
+    ImageContentSourcePolicy: map({ spec: map({ repositoryDigestMirrors: MIRRORS }) }),
+    ImageDigestMirrorSet: map({ spec: map({ imageDigestMirrors: MIRRORS }) }),
+    ImageTagMirrorSet: map({ spec: map({ imageTagMirrors: MIRRORS }) }),
+    Image: map({ spec: map({ registrySources: v.pipe(MAP, v.record(v.string(), list(TEXT))) }) }),
+    MachineConfiguration: map({
+      spec: map({
+        nodeDisruptionPolicy: map({ files: list(DISRUPTION), units: list(DISRUPTION), sshkey: DISRUPTION }),
+      }),
+    }),
+    NodePool: map({ spec: map({ config: list(NAMED), tuningConfig: list(NAMED) }) }),
   }),
 );
 

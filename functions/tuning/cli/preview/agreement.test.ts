@@ -112,7 +112,11 @@ async function previewThenApply(processor: Processor, before: Json, after: Json)
   const { pools, faults } = await comparePools(
     { world: rig, settings },
     { world: overriding(rig, { list }), settings },
-    [{ kind: PERFORMANCE_PROFILE, target }],
+    {
+      edits: [{ kind: PERFORMANCE_PROFILE, file: 'fast.yaml', target, was: stored, now: target }],
+      unread: [],
+      lacks: () => false,
+    },
   );
   expect(faults).toEqual([]);
 

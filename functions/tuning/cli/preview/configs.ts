@@ -1,116 +1,100 @@
-// The MachineConfigs of a pool, and the objects that the machine-config operator turns into more of them.
-import { isRecord } from '../../../../shared/data/json.js';
-import { sameJson } from '../../../../shared/data/merge-patch.js';
-import { decodeContents } from '../../../../shared/kube/ignition.js';
-import { controllerOf, sameKind, type Kind, type KubeObject } from '../../../../shared/kube/objects.js';
-import { MACHINE_CONFIG, MACHINE_CONFIG_API, poolSelects, type Pool } from '../../../../shared/kube/pools.js';
-import type { LabelSelector } from '../../../../shared/kube/selectors.js';
-import type { Subject } from '../../../../shared/sdk/contract.js';
-import type { Difference } from './comparison.js';
+// Reads what the model of the machine-config operator needs from one side of a change.
+import type { Edit } from '../../../../shared/cli/preview/overlay.js';
+import { isOneOf, titleOf } from '../../../../shared/cli/preview/revision.js';
+import { unlessRefused } from '../../../../shared/cli/session/world.js';
+import { recordOf, valueAt } from '../../../../shared/data/loose-json.js';
+import { CONFIG_MAP, SECRET } from '../../../../shared/kube/kinds.js';
+import { controllerOf, keyOf, splitKey, type Kind } from '../../../../shared/kube/objects.js';
+import { MACHINE_CONFIG, POOL } from '../../../../shared/kube/pools.js';
+import { INFRASTRUCTURE } from '../../performance-profile/observe.js';
 import { GENERATED } from '../../tuneds/kinds.js';
 import { KUBELET_CONFIG } from '../../tuneds/profile-objects.js';
-import type { Outcome } from './outcome.js';
+import { API_SERVER, IMAGE, MIRROR_SETS, NODE_CONFIG, OPERATOR_SETTINGS, RUNTIME_CONFIG } from './kinds.js';
+import type { Cluster } from './operator/effects.js';
+import type { Sources, Stored } from './operator/generated.js';
+import type { Origin } from './operator/merge.js';
+import type { Rules } from './operator/releases.js';
+import { membersOf, type Outcome } from './outcome.js';
 
-export const RUNTIME_CONFIG: Kind = {
-  apiVersion: MACHINE_CONFIG_API,
-  kind: 'ContainerRuntimeConfig',
-  plural: 'containerruntimeconfigs',
-  namespaced: false,
-};
+const PULL_SECRET = [SECRET, 'openshift-config/pull-secret'] as const;
+const CA_BUNDLE = [CONFIG_MAP, 'openshift-config/user-ca-bundle'] as const;
 
-export interface Config {
-  /** Such as `KubeletConfig performance-radio`. */
-  title: string;
-  appliesTo(pool: Pool): boolean;
-  content: unknown;
+const names = ([kind, key]: readonly [Kind, string], edit: Edit) =>
+  isOneOf([kind], edit) && keyOf(edit.target.metadata) === key;
+
+/** Whether it is one of the Secrets and ConfigMaps that become a file on the nodes. */
+export const isNodeFile = (edit: Edit): boolean => names(PULL_SECRET, edit) || names(CA_BUNDLE, edit);
+
+/** Less the rendered ones, of up to a megabyte each, and TuneD's kernel arguments, which are compared apart. */
+export async function machineConfigsOf({ world, profiles, replaced }: Outcome): Promise<Stored[]> {
+  const sources = (await world.list({ ...MACHINE_CONFIG, metadataOnly: true })).filter(
+    (config) =>
+      controllerOf(config)?.kind !== POOL.kind &&
+      config.metadata.annotations?.[GENERATED] === undefined &&
+      !replaced.has(titleOf({ kind: MACHINE_CONFIG, target: config })),
+  );
+  const stored = await Promise.all(sources.map(({ metadata }) => world.get(MACHINE_CONFIG, metadata.name)));
+  return [...stored, ...[...profiles.values()].map(({ rendered }) => rendered?.machineConfig)].filter(
+    (config) => config !== undefined,
+  );
 }
 
-type Stored = KubeObject & { spec?: unknown };
-
-/** All of a cluster's configs. Only a MachineConfig that is edited is read whole: rendered ones take a megabyte each. */
-export async function configsOf({ world, profiles }: Outcome, edits: Subject[]): Promise<Config[]> {
-  const [listed, edited, kubeletConfigs, runtimeConfigs] = await Promise.all([
-    world.list({ ...MACHINE_CONFIG, metadataOnly: true }),
-    Promise.all(
-      edits
-        .filter(({ kind }) => sameKind(kind, MACHINE_CONFIG))
-        .map(({ target }) => world.get(MACHINE_CONFIG, target.metadata.name)),
-    ),
-    world.list(KUBELET_CONFIG),
-    world.list(RUNTIME_CONFIG),
-  ]);
-  const rendered = [...profiles.values()].flatMap((profile) => profile.rendered ?? []);
-  const configs = [
-    ...listed.filter(isSource).map(({ metadata }) => machineConfig({ metadata })),
-    ...edited.flatMap((config) => (config && isSource(config) ? machineConfig(config) : [])),
-    ...rendered.map((objects) => machineConfig(objects.machineConfig)),
-    ...[...kubeletConfigs, ...rendered.map(({ kubeletConfig }) => kubeletConfig)].map(selecting(KUBELET_CONFIG)),
-    ...runtimeConfigs.map(selecting(RUNTIME_CONFIG)),
-  ];
-  // The later of two with one name stands.
-  return [...new Map(configs.map((config) => [config.title, config])).values()];
-}
-
-/** Kernel arguments are compared apart, and a MachineConfig that follows from another object by that object. */
-function isSource(config: KubeObject): boolean {
-  const owner = controllerOf(config)?.kind ?? '';
-  const isDerived = [KUBELET_CONFIG.kind, RUNTIME_CONFIG.kind, 'MachineConfigPool'].includes(owner);
-  return !isDerived && config.metadata.annotations?.[GENERATED] === undefined;
-}
-
-const machineConfig = ({ metadata, spec }: Stored): Config => ({
-  title: `MachineConfig ${metadata.name}`,
-  appliesTo: (pool) => poolSelects(pool.spec?.machineConfigSelector, metadata.labels),
-  content: withoutZeroes(spec),
-});
-
-const selecting =
-  ({ kind }: Kind) =>
-  ({ metadata, spec }: Stored): Config => {
-    const { machineConfigPoolSelector, ...content } = isRecord(spec) ? spec : {};
-    return {
-      title: `${kind} ${metadata.name}`,
-      appliesTo: (pool) => poolSelects(machineConfigPoolSelector as LabelSelector | undefined, pool.metadata.labels),
-      content,
-    };
+export async function operatorSources(outcome: Outcome, rules: Rules, edits: Edit[]): Promise<Sources> {
+  const { world, profiles, replaced, pools } = outcome;
+  const field = async (kind: Kind<Stored>, name: string): Promise<Origin> => {
+    const value = valueAt(await world.get(kind, 'cluster'), `spec.${name}`);
+    return { title: `${kind.kind} cluster`, content: value && { [name]: value } };
   };
-
-/** A client written in Go stores `fips: false` or `extensions: null` where the file in git has nothing. */
-function withoutZeroes(spec: unknown): Record<string, unknown> {
-  const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
-  return Object.fromEntries(Object.entries(isRecord(spec) ? spec : {}).filter(([, value]) => isSet(value)));
+  // Few may read these, and they count only if they change.
+  const ifEdited = async (object: readonly [Kind, string]): Promise<Origin> => {
+    const [kind, key] = object;
+    const { name, namespace } = splitKey(key);
+    const found = edits.some((edit) => names(object, edit)) && (await world.get(kind, name, { namespace }));
+    return { title: `${kind.kind} ${key}`, content: recordOf(found).data };
+  };
+  const mirrorSets = MIRROR_SETS.map(async (kind) =>
+    (await world.list(kind)).map((target) => ({ title: titleOf({ kind, target }), content: target.spec })),
+  );
+  const kubeletConfigs = new Map<string, Stored>(
+    (await world.list(KUBELET_CONFIG)).map((target) => [titleOf({ kind: KUBELET_CONFIG, target }), target]),
+  );
+  // The stored metadata tells a KubeletConfig's place among the pool's others.
+  const rendered = [...profiles.values()]
+    .flatMap((profile) => profile.rendered?.kubeletConfig ?? [])
+    .map((target) => ({
+      ...(kubeletConfigs.get(titleOf({ kind: KUBELET_CONFIG, target })) ?? target),
+      spec: target.spec,
+    }));
+  return {
+    rules,
+    pools,
+    kubeletConfigs: [
+      ...[...kubeletConfigs].flatMap(([title, config]) => (replaced.has(title) ? [] : config)),
+      ...rendered,
+    ],
+    runtimeConfigs: await world.list(RUNTIME_CONFIG),
+    mirrorSets: (await Promise.all(mirrorSets)).flat(),
+    image: await field(IMAGE, 'registrySources'),
+    latency: await field(NODE_CONFIG, 'workerLatencyProfile'),
+    tls: await field(API_SERVER, 'tlsSecurityProfile'),
+    pullSecret: await ifEdited(PULL_SECRET),
+    caBundle: await ifEdited(CA_BUNDLE),
+  };
 }
 
-export function compareConfigs(before: Config[], after: Config[]): Difference[] {
-  const contents = (configs: Config[]) => new Map(configs.map(({ title, content }) => [title, content]));
-  const old = contents(before);
-  const next = contents(after);
-  return [...new Set([...old.keys(), ...next.keys()])].sort().flatMap((object) => {
-    const raw = { object, before: old.get(object), after: next.get(object) };
-    if (sameJson(raw.before, raw.after)) return [];
-    const decoded = { object, before: readable(raw.before), after: readable(raw.after) };
-    // A file that is only encoded in another way is still a new config.
-    return sameJson(decoded.before, decoded.after) ? raw : decoded;
-  });
-}
-
-/** Files and units by name, with their text decoded, so that a diff shows the line that changes and says where. */
-function readable(value: unknown): unknown {
-  if (typeof value === 'string') return decoded(value);
-  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, readable(item)]));
-  if (!Array.isArray(value)) return value;
-  const named = value.filter(isRecord).flatMap(({ path, name, ...rest }) => {
-    const key = path ?? name;
-    return typeof key === 'string' ? [[key, readable(rest)] as const] : [];
-  });
-  return named.length > 0 && new Map(named).size === value.length ? Object.fromEntries(named) : value.map(readable);
-}
-
-/** What is no data URL, or not UTF-8, stays as it is. */
-function decoded(source: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(decodeContents({ source }));
-  } catch {
-    return source;
-  }
+export async function clusterOf(outcome: Outcome, rules: Rules): Promise<Omit<Cluster, 'runsRhel10'>> {
+  const { world, nodes } = outcome;
+  const topology = valueAt(await world.get(INFRASTRUCTURE, 'cluster'), 'status.controlPlaneTopology');
+  const where = { namespace: 'openshift-machine-config-operator', optional: true };
+  const override =
+    rules.hasDrainOverride &&
+    (await world.get(CONFIG_MAP, 'image-registry-override-drain', where).catch(unlessRefused));
+  return {
+    rules,
+    settings: recordOf((await world.get(OPERATOR_SETTINGS, 'cluster'))?.spec),
+    isSingleNode: topology
+      ? topology === 'SingleReplica'
+      : nodes.size === 1 && membersOf(outcome, 'master').length === 1,
+    overridesRegistryDrain: Boolean(override),
+  };
 }

@@ -1,13 +1,15 @@
 // Which TuneD profiles a pool takes its kernel arguments from, and what an edit does to those arguments.
+import { sameJson } from '../../../../shared/data/merge-patch.js';
 import type { Node } from '../../../../shared/kube/kinds.js';
 import { poolSelects, type Pool } from '../../../../shared/kube/pools.js';
-import type { Difference, Reboots } from './comparison.js';
+import { doubt, type Cause } from './comparison.js';
 import { tunedProfileNames } from '../../performance-profile/profile.js';
 import { managementState, NTO_PREFIX } from '../../platform/platform.js';
 import { CMDLINE, isLinux } from '../../tuneds/kinds.js';
 import type { Rule } from '../../tuneds/scope.js';
 import { changedWords, commandLineOf, compareCommandLines, NO_COMMAND_LINE, type CommandLine } from './command-line.js';
 import { flatten } from './flatten.js';
+import type { Config } from './operator/merge.js';
 import { membersOf, type Outcome } from './outcome.js';
 
 /** What a pool's `50-nto-*` is made from. */
@@ -16,9 +18,8 @@ export interface Source {
   outcome: Outcome;
 }
 
-export interface ArgumentChange extends Difference {
-  reboots: Reboots;
-}
+const UNEXPANDED = doubt('all that differs is what only the node can expand');
+const STAND_IN = '(from TuneD)';
 
 /**
  * By pool. `earlier` is for the cluster without the edits: where no node computes a pool's arguments any more, yet a rule
@@ -44,6 +45,15 @@ export function sourcesOf(outcome: Outcome, earlier?: Map<string, Source>): Map<
   return sources;
 }
 
+/** MachineConfigs that keep the place of TuneD's arguments among the others, as a new order reboots too. */
+export const standIns = (sources: Map<string, Source>) =>
+  [...sources].map(([pool, { rule }]) => ({
+    metadata: { name: NTO_PREFIX + pool, labels: rule.machineConfigLabels },
+    spec: { kernelArguments: [STAND_IN] },
+  }));
+
+export const isStandIn = ({ parts }: Config): boolean => sameJson(parts.get('kernelArguments'), [STAND_IN]);
+
 /** A pool boots with every `50-nto-*` that it selects, such as that of the workers. */
 export const selectedBy = (pool: Pool | undefined, sources: Map<string, Source>): Map<string, Source> =>
   new Map(
@@ -55,7 +65,7 @@ export function compareArguments(
   before: Map<string, Source>,
   after: Map<string, Source>,
   nodesOf: (pool: string) => Node[],
-): ArgumentChange[] {
+): Cause[] {
   const changes = [...new Set([...before.keys(), ...after.keys()])].flatMap((pool) =>
     compareSources(`Kernel arguments ${NTO_PREFIX}${pool}`, before.get(pool), after.get(pool), nodesOf(pool)),
   );
@@ -65,20 +75,22 @@ export function compareArguments(
 /** Once without any of the profiles that the node may choose, such as Intel's, and once with each. */
 function compareSources(object: string, before: Source | undefined, after: Source | undefined, nodes: Node[]) {
   const choices = new Set([before, after].flatMap((source) => (source ? flatOf(source).choices : [])));
-  const compare = (chosen?: string): ArgumentChange[] => {
+  const compare = (chosen?: string): Cause[] => {
     const old = lineOf(before, chosen);
     const next = lineOf(after, chosen);
     const reboots = compareCommandLines(old, next);
     // What only the node can expand explains a maybe, and would only clutter a yes.
     const shown = ({ args, unknowns }: CommandLine) => (reboots === 'yes' ? args : [...args, ...unknowns]);
     const title = chosen ? `${object}, on nodes that take ${chosen}` : object;
-    return reboots === 'no' ? [] : [{ object: title, reboots, before: shown(old), after: shown(next) }];
+    const effect =
+      reboots === 'yes' ? ({ action: 'reboot', reason: 'the kernel command line changes' } as const) : UNEXPANDED;
+    return reboots === 'no' ? [] : [{ ...effect, object: title, before: shown(old), after: shown(next) }];
   };
   const common = compare();
   const particular = distinct([...common, ...[...choices].filter((name) => suits(name, nodes)).flatMap(compare)]);
   // Each of the others shows the common part too.
   const others = particular.filter((change) => !common.includes(change));
-  const isCovered = others.some(({ reboots }) => reboots === 'yes');
+  const isCovered = others.some(({ maybe }) => !maybe);
   return isCovered ? others : particular;
 }
 
@@ -101,7 +113,7 @@ function suits(profile: string, nodes: Node[]): boolean {
 }
 
 /** Of the changes that add and remove the same words, the first. */
-function distinct(changes: ArgumentChange[]): ArgumentChange[] {
+function distinct(changes: Cause[]): Cause[] {
   const words = changes.map(({ before, after }) => JSON.stringify(changedWords(before as string[], after as string[])));
   return changes.filter((_, index) => words.findIndex((each) => each === words[index]) === index);
 }

@@ -1,13 +1,23 @@
 // What makes an edit invalid, and what else its author should know.
 import * as v from 'valibot';
+import { some } from '../../../../shared/cli/output/wording.js';
+import { isChanged, type Edit } from '../../../../shared/cli/preview/overlay.js';
+import { isOneOf, titleOf } from '../../../../shared/cli/preview/revision.js';
+import { recordOf, valueAt } from '../../../../shared/data/loose-json.js';
+import { sameJson } from '../../../../shared/data/merge-patch.js';
 import { keyOf, sameKind, type Kind } from '../../../../shared/kube/objects.js';
-import { membership, POOL } from '../../../../shared/kube/pools.js';
+import { MACHINE_CONFIG, membership, POOL, poolFinder } from '../../../../shared/kube/pools.js';
 import { selectorFault } from '../../../../shared/kube/selectors.js';
-import type { Subject } from '../../../../shared/sdk/contract.js';
+import { kubeletFaults } from '../../performance-profile/render/kubelet-fields.js';
+import { startupFaults } from '../../performance-profile/render/kubelet-values.js';
 import { managementState } from '../../platform/platform.js';
 import { PERFORMANCE_PROFILE, TUNED, type Tuned } from '../../tuneds/kinds.js';
+import { KUBELET_CONFIG } from '../../tuneds/profile-objects.js';
 import { parseIni, TunedTextError } from './ini.js';
+import { OPERATOR_SETTINGS, RUNTIME_CONFIG } from './kinds.js';
+import type { Rules } from './operator/releases.js';
 import type { Outcome } from './outcome.js';
+import type { States } from './pool.js';
 
 const TUNED_SPEC = v.nullish(
   v.looseObject({
@@ -24,11 +34,10 @@ const TUNED_SPEC = v.nullish(
   }),
 );
 
-const ofKind = (edits: Subject[], kind: Kind) =>
-  edits.filter((edit) => sameKind(edit.kind, kind)).map(({ target }) => target);
+const ofKind = (edits: Edit[], kind: Kind) => edits.flatMap((edit) => (sameKind(edit.kind, kind) && edit.now) || []);
 
 /** The edited Tuneds that the API server or TuneD would refuse. Nothing can be compared while there is one. */
-export function unreadableTuneds(edits: Subject[]): string[] {
+export function unreadableTuneds(edits: Edit[]): string[] {
   return ofKind(edits, TUNED).flatMap(({ metadata, spec }: Tuned) => {
     const title = `Tuned ${metadata.name}`;
     const [issue] = v.safeParse(TUNED_SPEC, spec).issues ?? [];
@@ -49,7 +58,7 @@ export function unreadableTuneds(edits: Subject[]): string[] {
 }
 
 /** A fault that the cluster has already counts only if its object is among the edits. */
-export function faultsOf(before: Outcome, after: Outcome, edits: Subject[]): string[] {
+export function faultsOf(before: Outcome, after: Outcome, edits: Edit[], rules: Rules): string[] {
   const edited = new Set(ofKind(edits, PERFORMANCE_PROFILE).map(({ metadata }) => metadata.name));
   const profiles = [...after.profiles].flatMap(([name, { fault }]) =>
     fault && (edited.has(name) || !before.profiles.get(name)?.fault) ? `PerformanceProfile ${name}: ${fault}` : [],
@@ -59,14 +68,21 @@ export function faultsOf(before: Outcome, after: Outcome, edits: Subject[]): str
     const fault = selectorFault(nodeSelector) ?? selectorFault(machineConfigSelector);
     return fault ? `MachineConfigPool ${name}: a selector is invalid: ${fault}` : [];
   });
+  // The operator accepts these values, and the node reboots into a kubelet that does not start.
+  const kubelets = ofKind(edits.filter(isChanged), KUBELET_CONFIG).flatMap((config) => {
+    const settings = recordOf(valueAt(config, 'spec.kubeletConfig'));
+    const isRefused = kubeletFaults(settings, rules.forbidsStaticPodPath).length > 0;
+    const faults = isRefused ? [] : startupFaults(settings, rules.forbidsStaticPodPath);
+    return faults.map((fault) => `KubeletConfig ${config.metadata.name}: ${fault}, or the kubelet does not start`);
+  });
   const known = new Set(clashesIn(before));
-  return [...profiles, ...pools, ...clashesIn(after).filter((clash) => !known.has(clash))];
+  return [...profiles, ...pools, ...kubelets, ...clashesIn(after).filter((clash) => !known.has(clash))];
 }
 
-function clashesIn({ tuning, nodes }: Outcome): string[] {
-  const pools = tuning.pools.flatMap((name) => tuning.poolNamed(name) ?? []);
-  const rivalries = nodes.flatMap(({ metadata }) => {
-    const names = membership(metadata.labels, pools).rivals?.map((pool) => pool.metadata.name);
+function clashesIn({ tuning, pools, members }: Outcome): string[] {
+  const selecting = poolFinder(pools, 'nodeSelector');
+  const rivalries = (members.get(undefined) ?? []).flatMap(({ metadata }) => {
+    const names = membership(metadata.labels, selecting(metadata.labels)).rivals?.map((pool) => pool.metadata.name);
     return names ? `Pools ${names.join(' and ')} select the same nodes, which then follow neither` : [];
   });
   const duplicates = tuning
@@ -75,7 +91,7 @@ function clashesIn({ tuning, nodes }: Outcome): string[] {
   return [...new Set(rivalries), ...duplicates];
 }
 
-export function* notesOn(before: Outcome, after: Outcome, edits: Subject[]): Iterable<string> {
+export function* notesOn(before: Outcome, after: Outcome, edits: Edit[]): Iterable<string> {
   for (const { metadata } of ofKind(edits, PERFORMANCE_PROFILE)) {
     const title = `PerformanceProfile ${metadata.name}`;
     const was = before.profiles.get(metadata.name);
@@ -96,4 +112,43 @@ export function* notesOn(before: Outcome, after: Outcome, edits: Subject[]): Ite
   }
   const state = managementState(after.tuning);
   if (state !== 'Managed') yield `The Tuned default is ${state}, so no kernel arguments are written.`;
+}
+
+/** The edits that are meant for some pool, and reach none. */
+export function strays({ before, after }: States, edits: Edit[]): Edit[] {
+  const taken = [before, after].map(({ configs }) => new Set([...configs.byPool.values()].flat()));
+  const [old, next] = taken.map((configs) => new Set([...configs].map(({ origins }) => origins[0]?.title)));
+  const unmatched = [before, after].flatMap(({ outcome: { tuning } }) =>
+    tuning
+      .scope(undefined)
+      .rules.filter((rule) => rule.machineConfigLabels && tuning.reach(rule, '').pools.length === 0),
+  );
+  return edits.filter((edit) => {
+    const { name } = edit.target.metadata;
+    if (isOneOf([TUNED], edit)) return unmatched.some(({ tuned }) => tuned.metadata.name === name);
+    if (isOneOf([PERFORMANCE_PROFILE], edit)) return !edit.now && Boolean(before.outcome.profiles.get(name)?.fault);
+    const reaching = edit.now ? next : old;
+    return isOneOf([MACHINE_CONFIG, KUBELET_CONFIG, RUNTIME_CONFIG], edit) && !reaching?.has(titleOf(edit));
+  });
+}
+
+export function* notesOnOperator({ before, after, cluster }: States, edits: Edit[]): Iterable<string> {
+  for (const { kind, was, now } of edits.filter(isChanged)) {
+    if (sameKind(kind, OPERATOR_SETTINGS))
+      yield 'Pools are judged by the new node disruption policy, so apply that before the rest.';
+    const isRelabelled =
+      sameKind(kind, MACHINE_CONFIG) && was && now && sameJson(valueAt(was, 'spec'), valueAt(now, 'spec'));
+    if (isRelabelled && cluster.rules.rendersNewLabelsLate) {
+      yield `Only the labels of MachineConfig ${now.metadata.name} change, which the operator renders at a pool's next event.`;
+    }
+  }
+  for (const { name, origins, faults } of after.configs.byName.values()) {
+    const isOld = faults.length > 0 && before.configs.byName.get(name)?.faults.length;
+    if (isOld) yield `The operator already refuses ${origins[0]?.title ?? name}: ${faults.join('; ')}.`;
+  }
+  for (const [pool, { rule }] of after.sources) {
+    const { pools } = after.outcome.tuning.reach(rule, pool);
+    if (pools.length < 2) continue;
+    yield `Pools ${some(pools)} all select the machineConfigLabels of Tuned ${rule.tuned.metadata.name}. Its kernel arguments wait until only one does.`;
+  }
 }

@@ -10,11 +10,10 @@ import { membersOf, type Outcome } from './outcome.js';
 
 /** One difference for each pair of profiles that a node of the pool has before and after. */
 export function compareRunTime(before: Outcome, after: Outcome, pool: string): Difference[] {
-  const earlier = new Map(before.nodes.map((node) => [node.metadata.name, node]));
   const ruleOf = ({ tuning }: Outcome, node?: Node) => node && tuning.select(node)?.rule;
   const pairs = new Map<string, [Rule | undefined, Rule | undefined]>();
   for (const node of membersOf(after, pool).filter(isLinux)) {
-    const old = ruleOf(before, earlier.get(node.metadata.name));
+    const old = ruleOf(before, before.nodes.get(node.metadata.name));
     const next = ruleOf(after, node);
     pairs.set(`${old?.profile ?? ''}\n${next?.profile ?? ''}`, [old, next]);
   }
