@@ -81,6 +81,15 @@ test('a small node that joins holds the next edit, and what is applied stays and
   await expectVerdict(rig, { spec: { numa: { topologyPolicy: 'none' } } }, /node small/);
 });
 
+test('huge pages that wait for their pool are held if a node with too little memory joins', async () => {
+  const rig = await rolledOut();
+  await expectVerdict(rig, { spec: { hugepages: pages(16) } });
+  rig.add(linuxNode('small', nodeRole('rt'))).patch(NODE, 'small', { status: { capacity: { memory: '8Gi' } } });
+  await rig.settle();
+  expect(await rig.report('a=2', 'rt-0', 'rt-1', 'small').settle()).toEqual([]);
+  expect(conditionOf(rig).message).toContain('node small');
+});
+
 test('a new profile is checked too', async () => {
   const rig = new Rig().addPool('rt', 1).add(performanceProfile('rt', reserving('8').spec));
   expect(await rig.settle()).toEqual(['create Tuned default', 'patch PerformanceProfile rt']);

@@ -6,15 +6,17 @@ import { byName } from '../../../shared/kube/objects.js';
 import { formatBytes, parseBytes } from '../../../shared/kube/quantity.js';
 import type { World } from '../../../shared/sdk/contract.js';
 import type { Platform } from '../platform/platform.js';
-import { CMDLINE, isLinux } from '../tuneds/kinds.js';
+import { CMDLINE, isLinux, unreleasedPools } from '../tuneds/kinds.js';
 import type { Facts } from './assess.js';
-import { cpuList } from './cpu-set.js';
+import { cpuList, type CpuSet } from './cpu-set.js';
 import type { PerformanceProfile, ProfileSpec } from './profile.js';
 import { featuresOf } from './render/features.js';
 import type { Rendered } from './render/index.js';
 import { KUBELET_ANNOTATION } from './render/kubelet-annotation.js';
 import { startupFaults, withheldBytes } from './render/kubelet-values.js';
 import { LATEST } from './render/rendering.js';
+
+const PARTS = ['tuned', 'kubeletConfig', 'machineConfig'] as const;
 
 /**
  * The faults of a valid profile's render. There are none unless it is an edit, so what is applied stays, and is restored
@@ -28,17 +30,19 @@ export async function fitnessFaults(
   before?: Rendered,
 ): Promise<string[]> {
   const { stored, outputs, tuning } = facts;
-  const parts = ['tuned', 'kubeletConfig', 'machineConfig'] as const;
-  const present = parts.map(
+  const present = PARTS.map(
     (part) => ((before?.[part] ?? outputs[part].content) as { spec?: unknown } | undefined)?.spec,
   );
   const [, kubeletConfig, machineConfig] = present;
-  const isEdit = parts.some((part, index) => present[index] && !sameJson(present[index], rendered[part].spec));
+  const isNew = !kubeletConfig && !machineConfig;
+  const differs = PARTS.some((part, index) => present[index] && !sameJson(present[index], rendered[part].spec));
+  const isUnreleased = !before && unreleasedPools(outputs.tuned.stored?.target).length > 0;
   const [pool] = tuning.poolsFor(stored);
-  if (!pool || (!isEdit && (kubeletConfig || machineConfig))) return [];
+  if (!pool || !(isNew || differs || isUnreleased)) return [];
 
   const profile = stored.profile as PerformanceProfile;
   const { cpus, mixed, upTo422 } = featuresOf(profile, { ...facts.features, rendering: LATEST });
+  const reserved = cpus.reserved | cpus.ovsDpdk | (mixed ? cpus.shared : 0n);
   const settings = rendered.kubeletConfig.spec.kubeletConfig;
   const labels = tuning.nodeQuery(pool.metadata.name);
   const members = (labels === undefined ? [] : await world.list(NODE, { labels }))
@@ -46,36 +50,43 @@ export async function fitnessFaults(
     .sort(byName);
 
   // The pool's MachineConfigs are large, so they are read only if a CPU's number is beyond some node's count.
-  const reserved = cpus.reserved | cpus.ovsDpdk | (mixed ? cpus.shared : 0n);
-  const missing = (limit: number) => (limit === Infinity ? 0n : (reserved >> BigInt(limit)) << BigInt(limit));
-  const doubtful = members.filter((node) => missing(onlineCpus(node)) !== 0n);
+  const doubtful = members.filter((node) => cpusFrom(onlineCpus(node), reserved) !== 0n);
   const configs = doubtful.length > 0 ? await platform.bootConfigs(world, pool, doubtful) : [];
-  const limitOf = cpuLimits([...present, ...(configs ?? [])], configs === undefined);
-  const lacking = doubtful.filter((node) => missing(limitOf(node)) !== 0n);
-
-  const [pages, withheld] = [hugePageBytes(profile.spec), withheldBytes(settings) ?? 0n];
-  const starved = members.filter((node) => pages + withheld >= (memoryOf(node) || Infinity));
   return [
-    ...naming(
-      lacking,
-      (node) =>
-        `spec.cpu: the reserved CPUs ${cpuList(missing(limitOf(node)))} do not exist on node ${node.metadata.name}, which has ${onlineCpus(node)} online`,
-    ),
-    ...naming(
-      starved,
-      (node) =>
-        `spec.hugepages: ${formatBytes(pages)} of huge pages and ${formatBytes(withheld)} that the kubelet withholds leave node ${node.metadata.name} none of its ${node.status?.capacity?.memory ?? ''}`,
-    ),
+    ...cpuFaults(reserved, doubtful, cpuLimits([...present, ...(configs ?? [])], configs === undefined)),
+    ...memoryFaults(hugePageBytes(profile.spec), withheldBytes(settings) ?? 0n, members),
     ...startupFaults(settings, upTo422).map(
       (fault) => `annotation ${KUBELET_ANNOTATION}: ${fault}, or the kubelet does not start`,
     ),
   ];
 }
 
+/** The CPUs of the set whose number is `first` or more. */
+const cpusFrom = (first: number, set: CpuSet): CpuSet =>
+  first === Infinity ? 0n : (set >> BigInt(first)) << BigInt(first);
+
+function cpuFaults(reserved: CpuSet, nodes: Node[], limitOf: (node: Node) => number): string[] {
+  const missingOn = (node: Node) => cpusFrom(limitOf(node), reserved);
+  const lacking = nodes.filter((node) => missingOn(node) !== 0n);
+  return naming(lacking, (node) => {
+    const where = `node ${node.metadata.name}, which has ${onlineCpus(node)} online`;
+    return `spec.cpu: the reserved CPUs ${cpuList(missingOn(node))} do not exist on ${where}`;
+  });
+}
+
+function memoryFaults(pages: bigint, withheld: bigint, nodes: Node[]): string[] {
+  const memoryOf = ({ status }: Node) => status?.capacity?.memory ?? '';
+  const starved = nodes.filter((node) => pages + withheld >= (parseBytes(memoryOf(node)) || Infinity));
+  const taken = `${formatBytes(pages)} of huge pages and ${formatBytes(withheld)} that the kubelet withholds`;
+  return naming(
+    starved,
+    (node) => `spec.hugepages: ${taken} leave node ${node.metadata.name} none of its ${memoryOf(node)}`,
+  );
+}
+
+/** One fault for the first of the nodes, with a count of the others. */
 const naming = ([first, ...rest]: Node[], fault: (node: Node) => string): string[] =>
   first ? [fault(first) + (rest.length > 0 ? ` (and ${rest.length} more)` : '')] : [];
-
-const memoryOf = ({ status }: Node): bigint | undefined => parseBytes(status?.capacity?.memory ?? '');
 
 /** A node that reports no count may have any CPU. */
 const onlineCpus = ({ status }: Node): number => Math.ceil(Number(status?.capacity?.cpu)) || Infinity;
