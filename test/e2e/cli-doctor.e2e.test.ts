@@ -350,14 +350,11 @@ test('what may well be meant is advice, and does not fail', async () => {
 test("gates that could deadlock: an ingress's or Redis's namespace, and every node", async () => {
   await change(ref(CLUSTER_CONFIG, 'cluster'), { spec: { namespaceSelector: null } });
   await change(REDIS, redisAt('redis://redis.cache.svc:6379'));
-  await add({
-    ...own('v1', 'Service', 'sluice'),
-    spec: { type: 'ExternalName', externalName: 'in.edge.svc.cluster.local' },
-  });
+  await change(ALIAS, { spec: { externalName: 'in.edge.svc.cluster.local' } });
   await change(NODE_GATE, {
     spec: { matchResources: { objectSelector: { matchExpressions: null, matchLabels: null } } },
   });
-  const { text } = await finds([...Array(3).fill('GatedNamespace'), 'EveryNodeGated']);
+  const { text } = await finds([...Array(3).fill('GatedNamespace'), 'EveryNodeGated', 'PathDown']);
   expect(text.match(/(?<=in namespace )\S+/g)).toEqual(['cache', 'edge', 'istio-system']);
   expect(await sandbox.cluster.kubectl('get', 'pods,nodes', '-A')).not.toContain('sluice-doctor');
 });

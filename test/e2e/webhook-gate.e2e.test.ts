@@ -2,7 +2,9 @@
 import fc from 'fast-check';
 import type { ChildProcess } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import net from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { GATE } from '../../functions/pod-placement/names.js';
 import { isGated } from '../../functions/pod-placement/pod.js';
 import { GATE_LABEL } from '../../functions/static-pod-gate/gate.js';
@@ -197,6 +199,19 @@ describe('beside the policy', () => {
         expect(isGated(await sameEachWay(plainPod(name, ANY_IMAGE)))).toBe(expected.includes(name)),
       );
     }
+  });
+
+  test('callers that leave connections open lose the oldest, and shut nobody out', async () => {
+    const sockets = [];
+    onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+    while (sockets.length < 450) {
+      const socket = net.connect(port, LOOPBACK).on('error', () => undefined);
+      sockets.push(socket.resume());
+      await once(socket, 'connect');
+    }
+    await until(() => sockets.slice(0, 50).every(({ closed }) => closed));
+    await until(webhookGates);
+    expect(sockets.at(-1).closed).toBe(false);
   });
 
   test('each takes its gate off a pod that a later webhook gives a node', async () => {
