@@ -175,7 +175,7 @@ export interface World {
    * Only in the command: its user's own logins for a registry.
    * @internal
    */
-  ownLogins?: (host: string) => OwnLogin[];
+  ownLogins?: (host: string, path: string) => OwnLogin[];
 }
 
 /** By default a run may be given any read that began after its key was queued. */

@@ -50,6 +50,7 @@ test.each<[string, Json, string, object?]>([
   ['a lacking image wins over an unread one', podSpec({ [AGENT]: 1, [LOST]: 1 }), 'Blocked'],
   ['an init container counts', { ...web, initContainers: [{ name: 'a', image: AGENT }] }, 'Blocked'],
   ['an unread image wins over a pin', podSpec({ [LOST]: 1 }, { nodeSelector: { [ARCH]: 'amd64' } }), 'Unknown'],
+  ['an image volume counts', { ...web, volumes: [{ name: 'a', image: { reference: AGENT } }] }, 'Blocked'],
   ['WebAssembly runs anywhere', podSpec({ [WASM]: 1 }), 'Ready'],
   ['a node selector for it', { ...web, nodeSelector: { [ARCH]: 'arm64' } }, 'Ready'],
   ['the old label', { ...web, nodeSelector: { [`beta.${ARCH}`]: 'amd64' } }, 'Pinned'],
@@ -191,6 +192,7 @@ async function fromRegistry(registry: TestRegistry, objects: Json[], command = '
   workspace.write('config.json', { auths });
   const env = {
     DOCKER_CONFIG: workspace.path('.'),
+    HOME: workspace.folder,
     REGISTRY_ALLOW_LOOPBACK: 'true',
     REGISTRY_CA_CONFIGMAP: 'ca',
     FUNCTIONS: 'pod-placement',
@@ -243,4 +245,39 @@ test("a pull secret is tried, and then the user's own login, which plan owns up 
   const { plans, notes } = await fromRegistry(registry, [app], 'plan', login('mine'));
   expect(plans[0].reason).toBe('Placed');
   expect(notes).toContainEqual(expect.stringMatching(/^Your own login for .* Sluice does not have it/));
+});
+
+test('a stale login gives way to a longer or shorter key, and at last to none', async () => {
+  const as = (password: string) => ({ username: 'me', password });
+  const verdict = async (registry: TestRegistry, auths: object) =>
+    (await fromRegistry(registry, [pod('a', podSpec({ [registry.image]: 1 }))], 'arch', auths)).workloads[0].verdict;
+
+  const locked = await TestRegistry.start({ auth: 'basic', login: 'me:mine' });
+  expect(await verdict(locked, { [locked.host]: as('stale'), [locked.image]: as('mine') })).toBe('Ready');
+  expect(locked.requests.map(({ authorization }) => authorization)).not.toContain(`Basic ${btoa('me:stale')}`);
+  expect(await verdict(locked, { [locked.host]: as('mine'), [locked.image]: as('stale') })).toBe('Ready');
+  expect(await verdict(locked, { [`${locked.host}/other`]: as('mine') })).toBe('Unknown');
+
+  const open = await TestRegistry.start({ auth: 'bearer' });
+  open.intercept = ({ url, method, headers }, response) =>
+    url.startsWith('/token') && (headers.authorization || method === 'POST') && response.writeHead(401).end();
+  expect(await verdict(open, { [open.host]: as('stale') })).toBe('Ready');
+});
+
+test('an image that a busy registry refused is asked about again', async () => {
+  const registry = await TestRegistry.start();
+  registry.intercept = (_, response) => registry.requests.length === 1 && response.writeHead(429).end();
+  expect((await fromRegistry(registry, [pod('a', podSpec({ [registry.image]: 1 }))])).summary.Ready.workloads).toBe(1);
+});
+
+test('an image with no index blocks what runs it, and not what only mounts it', async () => {
+  const registry = await TestRegistry.start();
+  registry.content.set('data', JSON.stringify(registry.manifest('amd64')));
+  const data = `${registry.image}:data`;
+  const mounts = podSpec({ [registry.image]: 1 }, { volumes: [{ name: 'data', image: { reference: data } }] });
+  const pods = [pod('runs', podSpec({ [data]: 1 })), pod('mounts', mounts)];
+  const report = await fromRegistry(registry, pods);
+  expect(rowsOf(report)).toEqual(['Pod runs Blocked 1000', 'Pod mounts Ready 1000']);
+  const again = await arch(pods, `-o json --images ${workspace.write('report.json', report)}`);
+  expect(again.json.workloads).toEqual(report.workloads);
 });

@@ -18,12 +18,17 @@ export interface ImageQuery {
 }
 
 /** With `anyCpu` the image holds no machine code, and runs on any architecture, listed or not. */
-export type ImageAnswer = { architectures: string[]; anyCpu?: true } | { error: string };
+export type ImageAnswer = { architectures: string[]; anyCpu?: true } | { error: string; transient?: true };
 
-/** May throw a `SettingError`. The inspector itself never rejects. */
-export function imageInspector(world: World, settings: Settings): (query: ImageQuery) => Promise<ImageAnswer> {
+/** May throw a `SettingError`. The inspector never rejects, and asks a host about `atOnce` images at a time. */
+export function imageInspector(
+  world: World,
+  settings: Settings,
+  atOnce = 16,
+): (query: ImageQuery) => Promise<ImageAnswer> {
   const placement = readSettings(settings);
-  const inspector = new Inspector(placement);
+  // The command is a single tenant, which gets half of a host's turns.
+  const inspector = new Inspector({ ...placement, inspectionsPerHost: 2 * atOnce });
   let rules: Promise<RegistryRules> | undefined;
 
   return async ({ image, os, volume, pullSecrets }) => {
@@ -36,12 +41,13 @@ export function imageInspector(world: World, settings: Settings): (query: ImageQ
       tenant: settings.namespace,
       os,
       keyring: keyringOf(secrets, globalSecret),
-      moreLogins: ({ host }) => world.ownLogins?.(host) ?? [],
+      moreLogins: ({ host, path }) => world.ownLogins?.(host, path) ?? [],
       rules: await (rules ??= readRules(new Reads(world), placement)),
       cached: world.cached.bind(world),
     };
     const finding = await inspector.inspect({ name: image, fresh: true, volume }, inquiry);
     if ('architectures' in finding) return { architectures: finding.architectures, anyCpu: finding.anyCpu };
-    return { error: 'unreachable' in finding ? finding.unreachable : finding.failure.error };
+    const { error, transient } = 'failure' in finding ? finding.failure : { ...finding, error: finding.unreachable };
+    return { error, transient: transient || undefined };
   };
 }

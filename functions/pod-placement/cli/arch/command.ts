@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { KNATIVE_SERVICE } from '../../../../shared/kube/knative.js';
 import { keyOf, type Kind } from '../../../../shared/kube/objects.js';
 import { podPlacement } from '../../index.js';
-import { imageInspector } from '../images.js';
+import { imageInspector, type ImageQuery } from '../images.js';
 import { count, inNamespace, some } from '../../../../shared/cli/output/wording.js';
 import { dockerLogins } from '../../../../shared/cli/session/docker-logins.js';
 import { clusterFlags, examples, repeated } from '../../../../shared/cli/session/flags.js';
@@ -16,7 +16,7 @@ import { readAccepted } from './accepted.js';
 import { inspectAll, queriesFor, savedImages } from './inspect.js';
 import { mismatchesOf } from './misplaced.js';
 import { printForPeople, printMarkdown } from './print.js';
-import { failsCheck, forLinux, imageKey, needless, reportOn, type ImageRow } from './report.js';
+import { failsCheck, forLinux, imageKey, needless, reportOn, type ImageRow, type ImageUse } from './report.js';
 import { readSource, sourceOfImages, type Source } from './source.js';
 import { imageStoryOf, storyOf } from './story.js';
 import { workloadsOf, type Workload } from './workloads.js';
@@ -134,18 +134,21 @@ async function readImages(
   const { remarks, progress } = cli;
   const namespace = sluiceNamespace(cli, options);
   const logins = dockerLogins(cli.env, { skipped: (note) => remarks.note(note) });
-  const world = new CommandWorld(source.reader, () => Promise.resolve(undefined), remarks, logins);
-  const { values } = await readInstalled(world, namespace);
-  const inspect = imageInspector(world, localSettings(cli, namespace, values));
+  // A world remembers each answer, so asking again takes a new one.
+  const newWorld = () => new CommandWorld(source.reader, () => Promise.resolve(undefined), remarks, logins);
+  const { values } = await readInstalled(newWorld(), namespace);
+  const settings = localSettings(cli, namespace, values);
 
   const queries = queriesFor(workloads);
   const rows = options.images === undefined ? [] : await savedImages(options.images);
-  const saved = new Map(rows.map((row) => [imageKey(row.image, row.os), row]));
-  const taken = queries.filter(({ image, os }) => saved.has(imageKey(image, os))).length;
+  const saved = new Map(rows.map((row) => [imageKey(row), row]));
+  // What can run on an architecture can be mounted there too.
+  const savedFor = (use: ImageUse) => saved.get(imageKey(use)) ?? saved.get(imageKey({ ...use, volume: false }));
+  const taken = queries.filter(savedFor).length;
   if (taken) remarks.note(`Took ${count(taken, 'image')} from ${options.images ?? ''}; a tag may have moved since.`);
-  return inspectAll(
-    queries,
-    async (query) => saved.get(imageKey(query.image, query.os)) ?? inspect(query),
-    (done) => progress.show('Inspecting images', done, queries.length),
-  );
+  const inspector = (perHost: number) => {
+    const inspect = imageInspector(newWorld(), settings, perHost);
+    return async (query: ImageQuery) => savedFor(query) ?? inspect(query);
+  };
+  return inspectAll(queries, inspector, (done, total) => progress.show('Inspecting images', done, total));
 }

@@ -1,8 +1,8 @@
 // Pods on a node whose architecture one of their images lacks. Pure.
 import type { Node } from '../../../../shared/kube/kinds.js';
 import { compareText, keyOf } from '../../../../shared/kube/objects.js';
+import { ARCH } from '../../names.js';
 import type { RunningPod } from './kinds.js';
-import { ARCH } from './pinned.js';
 import { containersOf, imageRowsOf, lacks, type Evidence } from './report.js';
 import { isRunning } from './workloads.js';
 

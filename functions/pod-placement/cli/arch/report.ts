@@ -2,17 +2,19 @@
 import { groupBy } from '../../../../shared/data/group-by.js';
 import type { Pod } from '../../../../shared/kube/kinds.js';
 import { compareText, keyOf } from '../../../../shared/kube/objects.js';
-import type { ImageAnswer } from '../images.js';
+import type { ImageAnswer, ImageQuery } from '../images.js';
 import type { Accepted } from './accepted.js';
 import { cpuMillisOf } from './cpu.js';
-import { rulesOut } from './pinned.js';
 import { cpuOf, nameOf, type Gap, type Identity, type Workload } from './workloads.js';
+import { rulesOut } from '../../affinity.js';
+import { ARCH, ARCH_LABELS } from '../../names.js';
 import { imagesOf, osOf, wasPlaced } from '../../pod.js';
 
 export const VERDICTS = ['Blocked', 'Unknown', 'Pinned', 'Ready'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-export type ImageRow = { image: string; os: string } & ImageAnswer;
+export type ImageUse = Omit<ImageQuery, 'pullSecrets'>;
+export type ImageRow = ImageUse & ImageAnswer;
 
 /** What has been found out, and how the placement function reads a pod. */
 export interface Evidence {
@@ -54,14 +56,15 @@ export interface Report {
   workloads: WorkloadRow[];
 }
 
-export const imageKey = (image: string, os: string): string => `${os} ${image}`;
+/** An image may constrain less as a volume than as a container, so the two are asked about apart. */
+export const imageKey = ({ image, os, volume }: ImageUse): string =>
+  `${os} ${volume ? 'volume' : 'container'} ${image}`;
 
-export function imageRowsOf(pod: Pod, { images }: Evidence): ImageRow[] {
-  const os = osOf(pod);
-  return imagesOf(pod).map(
-    ({ name: image }) => images.get(imageKey(image, os)) ?? { image, os, error: 'not inspected' },
-  );
-}
+export const usesOf = (pod: Pod): ImageUse[] =>
+  imagesOf(pod).map(({ name, volume }) => ({ image: name, os: osOf(pod), volume: volume || undefined }));
+
+export const imageRowsOf = (pod: Pod, { images }: Evidence): ImageRow[] =>
+  usesOf(pod).map((use) => images.get(imageKey(use)) ?? { ...use, error: 'not inspected' });
 
 export const lacks = (row: ImageRow, wanted: string[]): row is Extract<ImageRow, { architectures: string[] }> =>
   'architectures' in row && !row.anyCpu && wanted.some((name) => !row.architectures.includes(name));
@@ -131,9 +134,15 @@ function judge(workload: Workload, wanted: string[], evidence: Evidence): Worklo
   let verdict: Verdict = 'Ready';
   if (blockedBy.length) verdict = 'Blocked';
   else if (notJudged.length) verdict = 'Unknown';
-  else if (pods.some((pod) => wanted.some((each) => rulesOut(pod, each, wasPlaced(pod))))) verdict = 'Pinned';
+  else if (pods.some((pod) => wanted.some((each) => isPinned(pod, each)))) verdict = 'Pinned';
   const inShare = identity.kind !== 'DaemonSet' && identity.kind !== 'CronJob';
   return { ...identity, verdict, cpuMillis: cpuOf(workload), inShare, blockedBy, containers, notJudged };
+}
+
+/** A placed pod's terms on kubernetes.io/arch are Sluice's, and its author never chose them. */
+function isPinned(pod: Pod, architecture: string): boolean {
+  const labels = ARCH_LABELS.filter((label) => label !== ARCH || !wasPlaced(pod));
+  return rulesOut(pod, labels, architecture);
 }
 
 /** Undefined stands for a fault that has no image to name. */
