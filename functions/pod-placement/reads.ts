@@ -5,6 +5,19 @@ import type { ReadOptions, World } from '../../shared/sdk/contract.js';
 /** Options for reads that are the same for every pod, and may therefore come from a recent result. */
 export const RECENT = { maxAgeMs: 1000 };
 
+/** Options for the reads inside `recently`, whose own second of age is all that they may have. */
+export const FRESH = { fresh: true };
+
+/** Like `RECENT`, for several reads and all that is worked out from them: the pods of a burst share the result. */
+export function recently<T>(read: (world: World) => Promise<T>): (world: World) => Promise<T> {
+  let last: { beganAt: number; result: Promise<T> } | undefined;
+  return (world) => {
+    const now = performance.now();
+    if (!last || now - last.beganAt > RECENT.maxAgeMs) last = { beganAt: now, result: read(world) };
+    return last.result;
+  };
+}
+
 export interface Unread {
   message: string;
   /** False for a missing permission, which a retry would not fix. */

@@ -5,7 +5,7 @@ import { byName, type Kind } from '../../shared/kube/objects.js';
 import type { Config } from './configs.js';
 import { isHost } from '../../shared/registry/reference.js';
 import type { Mirroring, RegistryRules } from '../../shared/registry/routes.js';
-import { RECENT, type Reads } from './reads.js';
+import { FRESH, type Reads } from './reads.js';
 import { OPENSHIFT_CONFIG, type PlacementSettings } from './settings.js';
 
 const openShiftKind = (kind: string): Kind<Config> => ({
@@ -29,7 +29,7 @@ export const REGISTRY_CA = { namespace: 'openshift-config-managed', name: 'image
 const USER_CA_BUNDLE = { namespace: OPENSHIFT_CONFIG, name: 'user-ca-bundle' };
 
 /** For what only adds trust or mirrors. It forbids nothing, so a role that may not read it still inspects images. */
-const OPTIONAL = { ...RECENT, optional: true };
+const OPTIONAL = { ...FRESH, optional: true };
 
 /** A malformed item is dropped, and its siblings stand. */
 const listOf = <Item extends v.GenericSchema>(item: Item) =>
@@ -61,11 +61,11 @@ const ImageSpec = v.object({
 /** `reads` must be for these rules alone: whatever it fails to read, unless optional, makes them unknown. */
 export async function readRules(reads: Reads, settings: PlacementSettings): Promise<RegistryRules> {
   const configMap = async (namespace: string, name: string | undefined) =>
-    name ? reads.get(CONFIG_MAP, name, { ...RECENT, namespace }) : undefined;
+    name ? reads.get(CONFIG_MAP, name, { ...FRESH, namespace }) : undefined;
   const [image, digestSets, tagSets, policies, ownCAs] = await Promise.all([
-    reads.get(IMAGE_CONFIG, 'cluster', RECENT),
-    reads.list(DIGEST_MIRROR_SET, RECENT),
-    reads.list(TAG_MIRROR_SET, RECENT),
+    reads.get(IMAGE_CONFIG, 'cluster', FRESH),
+    reads.list(DIGEST_MIRROR_SET, FRESH),
+    reads.list(TAG_MIRROR_SET, FRESH),
     reads.list(CONTENT_SOURCE_POLICY, OPTIONAL),
     configMap(settings.namespace, settings.caConfigMap),
   ]);
