@@ -8,7 +8,7 @@ import { helm } from '../sandbox/helm.js';
 import { eventing, NAMESPACE } from '../sandbox/sandbox.js';
 import { needs } from '../sandbox/vitest.js';
 import { Workspace } from '../sandbox/workspace.js';
-import { kustomizations, ofKind, render, settingsOf } from './rendered.js';
+import { kustomizations, ofKind, podsOf, render, settingsOf } from './rendered.js';
 
 needs('helm', 'kubectl');
 const workspace = new Workspace();
@@ -27,8 +27,7 @@ const every = (on: boolean) => Object.fromEntries(Object.keys(DEFAULTS.functions
 
 /** `values` is an object, or the text of a values file. */
 const valuesFlags = (values: object | string) => [
-  '--set',
-  `image=${IMAGE}`,
+  ...(typeof values === 'object' && 'image' in values ? [] : ['--set', `image=${IMAGE}`]),
   '-f',
   workspace.write('values.yaml', values),
 ];
@@ -70,6 +69,11 @@ const CASES: Record<string, Case> = {
       'gates/node-safety-net',
     ],
     components: ['gates/webhook/openshift'],
+  },
+  'the webhook with a certificate from cert-manager': {
+    values: { gates: { pods: 'webhook' }, webhook: { certManager: { enabled: true } } },
+    resources: ['overlays/kubernetes', 'gates/pods-webhook', 'gates/node-safety-net'],
+    components: ['gates/webhook/cert-manager'],
   },
   'the hypershift overlay': {
     values: { openshift: true, functions: { ...every(false), 'cluster-sizing': true } },
@@ -172,6 +176,53 @@ describe('the values', () => {
     );
   });
 
+  test('name an image by its parts, each with a registry', async () => {
+    const digest = `sha256:${'a'.repeat(64)}`;
+    const imagesOf = async (values: object) => {
+      const pods = podsOf(await template(values)).map(({ spec }) => spec);
+      return [
+        ...new Set(pods.flatMap((pod) => [...pod.containers, ...(pod.initContainers ?? [])]).map(({ image }) => image)),
+      ].sort();
+    };
+    const redis = { image: { digest }, initImage: { repository: 'localhost:5000/node', tag: 20270101 } };
+    expect(await imagesOf({ image: { repository: 'localhost/sluice', tag: 'a', digest }, redis })).toEqual([
+      `docker.io/library/redis@${digest}`,
+      `localhost/sluice:a@${digest}`,
+      'localhost:5000/node:20270101',
+    ]);
+    const global = { imageRegistry: 'mirror.invalid' };
+    expect(await imagesOf({ image: { repository: 'platform/sluice' }, global })).toEqual([
+      'mirror.invalid/library/node:24-alpine',
+      'mirror.invalid/library/redis:8-alpine',
+      `mirror.invalid/platform/sluice:${manifest.version}`,
+    ]);
+  });
+
+  test('tie every pod to Linux where they may, and give each hook one event', async () => {
+    const objects = await template({ gates: { pods: 'webhook' }, nodeSelector: { pool: 'infra' } });
+    expect(podsOf(objects).map(({ spec }) => spec.nodeSelector['kubernetes.io/os'])).toEqual(Array(7).fill('linux'));
+    expect(new Set(objects.map(isHook).filter(Boolean))).toEqual(new Set(['pre-delete', 'post-delete']));
+  });
+
+  test('come from a chart that has this one as a dependency', async () => {
+    const dependencies = [{ name: 'sluice', version: '*', condition: 'sluice.enabled' }];
+    cpSync(eventing('chart'), workspace.path('platform/charts/sluice'), { recursive: true });
+    workspace.write('platform/Chart.yaml', { apiVersion: 'v2', name: 'platform', version: '1.0.0', dependencies });
+    const global = { imagePullSecrets: ['shared'], others: true };
+    workspace.write('platform/values.yaml', { global, sluice: { enabled: true, image: IMAGE } });
+    const text = await helm(workspace, 'template', workspace.path('platform'));
+    const service = serviceOf(parseAllDocuments(text).flatMap((document) => document.toJS() ?? []));
+    expect(service.spec.template.spec.imagePullSecrets).toEqual([{ name: 'shared' }]);
+    expect(await template({ enabled: false, image: '' })).toEqual([]);
+  });
+
+  test('may lack the maps that 0.1.0 did not have, as after --reuse-values', async () => {
+    const values = { gates: { pods: 'webhook' } };
+    const absent = { webhook: null, safetyNet: null, extraCACerts: null, enabled: null, tolerations: null };
+    const redis = { image: null, initImage: null };
+    expect(await template({ ...values, ...absent, redis })).toEqual(await template(values));
+  });
+
   test('take a bare off, in a file with a byte order mark and Windows line ends', async () => {
     expect(await template('\uFEFFgates:\r\n  pods: off\r\n  nodes: off\r\n')).toEqual(await template({}));
   });
@@ -190,6 +241,16 @@ describe('the values', () => {
     [{ functions: { tuning: true } }, 'tuning'],
     [{ gates: { pods: true } }, 'pods'],
     [{ minScale: 3 }, 'minScale'],
+    [{ toleration: [] }, 'toleration'],
+    [{ redis: { nodeSelectors: {} } }, 'nodeSelectors'],
+    [{ safetyNet: { tolerations: [{ efect: 'NoSchedule' }] } }, 'efect'],
+    [{ webhook: { certManager: { enable: true } } }, 'enable'],
+    [{ webhook: { affinity: { nodeAfinity: {} } } }, 'nodeAfinity'],
+    [{ image: { repository: 'localhost/sluice', tags: '1' } }, 'tags'],
+    [{ image: { repository: 'localhost/sluice:1' } }, 'repository'],
+    [{ extraCACerts: { configmap: 'a' } }, 'configmap'],
+    [{ extraCACerts: { configMap: 'a', secret: 'b' } }, 'not both'],
+    [{ gates: { pods: 'webhook' }, webhook: { hostNetwork: true, port: 10250 } }, 'the kubelet has that port'],
     [{ gates: { pods: 'policy' }, functions: { 'pod-placement': false } }, 'gates.pods needs functions.pod-placement'],
     [{ gates: { nodes: 'webhook' }, dryRun: true }, 'gates.nodes must be off with dryRun'],
     [{ settings: { DRY_RUN: true } }, 'settings.DRY_RUN cannot be set'],

@@ -20,3 +20,7 @@ export const ofKind = (objects: Json[], ...kinds: string[]): Json[] =>
 
 export const settingsOf = (objects: Json[]): Record<string, string> =>
   ofKind(objects, 'ConfigMap').find(({ metadata }) => metadata.name === 'sluice').data;
+
+/** The pod template of each workload. */
+export const podsOf = (objects: Json[]): Json[] =>
+  objects.flatMap(({ spec }) => (spec?.jobTemplate?.spec ?? spec)?.template ?? []);

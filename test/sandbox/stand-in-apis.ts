@@ -20,6 +20,7 @@ const APIS = {
     'tuned.openshift.io/v1': ['/Tuned', '/Profile'],
     'performance.openshift.io/v2': ['PerformanceProfile'],
   },
+  certManager: { 'cert-manager.io/v1': ['/Issuer', '/Certificate'] },
   hypershift: {
     'hypershift.openshift.io/v1beta1': ['/HostedCluster', '/HostedControlPlane', '/NodePool'],
     'scheduling.hypershift.openshift.io/v1alpha1': ['ClusterSizingConfiguration'],

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if .Values.alerts }}
+{{- if (and (ne (toString .Values.enabled) "false") .Values.alerts) }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

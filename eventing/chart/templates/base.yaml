@@ -1,4 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
+{{- if (ne (toString .Values.enabled) "false") }}
 ---
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
@@ -436,6 +437,9 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     app.kubernetes.io/name: sluice-redis
+{{- if (include "sluice.redisData" .) }}
+data: {{ include "sluice.redisData" . }}
+{{- end }}
 {{- end }}
 {{- if (not .Values.redis.existingSecret) }}
 ---
@@ -498,6 +502,9 @@ spec:
     spec:
       serviceAccountName: sluice-redis
       priorityClassName: sluice
+      {{- if (.Values.redis).tolerations }}
+      tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.redis).tolerations | toJson }}
+      {{- else }}
       tolerations:
         - key: kube-sluice.dev/static-pods-pending
           operator: Exists
@@ -505,10 +512,15 @@ spec:
           operator: Exists
         - key: readiness.k8s.io/kube-sluice
           operator: Exists
+      {{- end }}
       automountServiceAccountToken: false
       enableServiceLinks: false
+      {{- if (.Values.redis).nodeSelector }}
+      nodeSelector: {{ mergeOverwrite (fromJson `{"kubernetes.io/os":"linux"}`) (.Values.redis).nodeSelector | toJson }}
+      {{- else }}
       nodeSelector:
         kubernetes.io/os: linux
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         {{- if (not .Values.openshift) }}
@@ -518,7 +530,7 @@ spec:
           type: RuntimeDefault
       initContainers:
         - name: password
-          image: docker.io/library/node:24-alpine
+          image: {{ include "sluice.image" (list . (.Values.redis).initImage "docker.io/library/node:24-alpine") | quote }}
           command: [node, /script/password.mjs, /account, /config/users.acl]
           env:
             - name: NODE_EXTRA_CA_CERTS
@@ -545,7 +557,7 @@ spec:
               drop: [ALL]
       containers:
         - name: redis
-          image: docker.io/library/redis:8-alpine
+          image: {{ include "sluice.image" (list . (.Values.redis).image "docker.io/library/redis:8-alpine") | quote }}
           command: [redis-server, --aclfile, /config/users.acl, --save, '']
           args: [--maxmemory, 64mb, --maxmemory-policy, volatile-lru]
           ports:
@@ -559,12 +571,16 @@ spec:
             - name: config
               mountPath: /config
               readOnly: true
+          {{- if (.Values.redis).resources }}
+          resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"10m","memory":"32Mi"},"limits":{"memory":"128Mi"}}`) (.Values.redis).resources | toJson }}
+          {{- else }}
           resources:
             requests:
               cpu: 10m
               memory: 32Mi
             limits:
               memory: 128Mi
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -591,12 +607,22 @@ spec:
                     - path: namespace
                       fieldRef:
                         fieldPath: metadata.namespace
-      {{- if .Values.imagePullSecrets }}
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      {{- if (.Values.redis).affinity }}
+      affinity: {{ toJson (.Values.redis).affinity }}
+      {{- end }}
+      {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.redis).imagePullSecrets) }}
+      imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.redis).imagePullSecrets) }}
       {{- end }}
     metadata:
+      {{- if (.Values.redis).podLabels }}
+      labels: {{ merge (fromJson `{"app.kubernetes.io/name":"sluice-redis"}`) (.Values.redis).podLabels | toJson }}
+      {{- else }}
       labels:
         app.kubernetes.io/name: sluice-redis
+      {{- end }}
+      {{- if (.Values.redis).podAnnotations }}
+      annotations: {{ toJson (.Values.redis).podAnnotations }}
+      {{- end }}
   selector:
     matchLabels:
       app.kubernetes.io/name: sluice-redis
@@ -704,3 +730,4 @@ metadata:
   name: sluice
   namespace: {{ .Release.Namespace | quote }}
 data: {{ include "sluice.settings" . }}
+{{- end }}

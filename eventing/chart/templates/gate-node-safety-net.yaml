@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (and (index .Values.functions "static-pod-gate") (not .Values.dryRun)) }}
+{{- if (and (ne (toString .Values.enabled) "false") (and (index .Values.functions "static-pod-gate") (not .Values.dryRun))) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -95,8 +95,15 @@ spec:
           priorityClassName: sluice
           restartPolicy: Never
           enableServiceLinks: false
+          {{- if (.Values.safetyNet).nodeSelector }}
+          nodeSelector: {{ mergeOverwrite (fromJson `{"kubernetes.io/os":"linux"}`) (.Values.safetyNet).nodeSelector | toJson }}
+          {{- else }}
           nodeSelector:
             kubernetes.io/os: linux
+          {{- end }}
+          {{- if (.Values.safetyNet).tolerations }}
+          tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"},{"key":"node.cloudprovider.kubernetes.io/uninitialized","operator":"Exists"},{"key":"node.cluster.x-k8s.io/uninitialized","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
+          {{- else }}
           tolerations:
             - key: kube-sluice.dev/static-pods-pending
               operator: Exists
@@ -108,6 +115,7 @@ spec:
               operator: Exists
             - key: node.cluster.x-k8s.io/uninitialized
               operator: Exists
+          {{- end }}
           securityContext:
             runAsNonRoot: true
             runAsUser: 65532
@@ -115,27 +123,41 @@ spec:
               type: RuntimeDefault
           containers:
             - name: release
-              image: {{ .Values.image | quote }}
+              image: {{ include "sluice.image" (list . .Values.image (print ":" .Chart.AppVersion)) | quote }}
               command: [node, /app/dist/cli.cjs]
               args: [release, --nodes, --function, static-pod-gate, --past-deadline]
+              {{- if (.Values.safetyNet).resources }}
+              resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"0","memory":"0"},"limits":{"memory":"512Mi"}}`) (.Values.safetyNet).resources | toJson }}
+              {{- else }}
               resources:
                 requests:
                   cpu: '0'
                   memory: '0'
                 limits:
                   memory: 512Mi
+              {{- end }}
               securityContext:
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
                 capabilities:
                   drop: [ALL]
-          {{- if .Values.imagePullSecrets }}
-          imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+          {{- if (.Values.safetyNet).affinity }}
+          affinity: {{ toJson (.Values.safetyNet).affinity }}
+          {{- end }}
+          {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
+          imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
           {{- end }}
         metadata:
+          {{- if (.Values.safetyNet).podLabels }}
+          labels: {{ merge (fromJson `{"app.kubernetes.io/part-of":"sluice","app.kubernetes.io/component":"node-safety-net"}`) (.Values.safetyNet).podLabels | toJson }}
+          {{- else }}
           labels:
             app.kubernetes.io/part-of: sluice
             app.kubernetes.io/component: node-safety-net
+          {{- end }}
+          {{- if (.Values.safetyNet).podAnnotations }}
+          annotations: {{ toJson (.Values.safetyNet).podAnnotations }}
+          {{- end }}
     metadata:
       labels:
         app.kubernetes.io/part-of: sluice

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (has .Values.gates.nodes (list "webhook")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (has .Values.gates.nodes (list "webhook"))) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
@@ -8,9 +8,14 @@ metadata:
   labels:
     app.kubernetes.io/part-of: sluice
     app.kubernetes.io/component: gate
-  {{- if .Values.openshift }}
+  {{- if (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled) }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/sluice-gate
+  {{- else }}
+  {{- if (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) }}
   annotations:
     service.beta.openshift.io/inject-cabundle: 'true'
+  {{- end }}
   {{- end }}
 webhooks:
   - name: nodes.kube-sluice.dev

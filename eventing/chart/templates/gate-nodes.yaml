@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (has .Values.gates.nodes (list "policy" "policy-v1beta1")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (has .Values.gates.nodes (list "policy" "policy-v1beta1"))) }}
 ---
 {{- if (has .Values.gates.nodes (list "policy-v1beta1")) }}
 apiVersion: admissionregistration.k8s.io/v1beta1

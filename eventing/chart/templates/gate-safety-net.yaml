@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (has .Values.gates.pods (list "policy" "policy-v1beta1" "webhook")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (has .Values.gates.pods (list "policy" "policy-v1beta1" "webhook"))) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -66,6 +66,9 @@ spec:
         spec:
           serviceAccountName: sluice-safety-net
           priorityClassName: sluice
+          {{- if (.Values.safetyNet).tolerations }}
+          tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
+          {{- else }}
           tolerations:
             - key: kube-sluice.dev/static-pods-pending
               operator: Exists
@@ -73,6 +76,7 @@ spec:
               operator: Exists
             - key: readiness.k8s.io/kube-sluice
               operator: Exists
+          {{- end }}
           restartPolicy: Never
           enableServiceLinks: false
           securityContext:
@@ -82,27 +86,44 @@ spec:
               type: RuntimeDefault
           containers:
             - name: release
-              image: {{ .Values.image | quote }}
+              image: {{ include "sluice.image" (list . .Values.image (print ":" .Chart.AppVersion)) | quote }}
               command: [node, /app/dist/cli.cjs]
               args: [release, --pods, --older-than, 5m]
+              {{- if (.Values.safetyNet).resources }}
+              resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"0","memory":"0"},"limits":{"memory":"512Mi"}}`) (.Values.safetyNet).resources | toJson }}
+              {{- else }}
               resources:
                 requests:
                   cpu: '0'
                   memory: '0'
                 limits:
                   memory: 512Mi
+              {{- end }}
               securityContext:
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
                 capabilities:
                   drop: [ALL]
-          {{- if .Values.imagePullSecrets }}
-          imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+          {{- if (.Values.safetyNet).nodeSelector }}
+          nodeSelector: {{ toJson (.Values.safetyNet).nodeSelector }}
+          {{- end }}
+          {{- if (.Values.safetyNet).affinity }}
+          affinity: {{ toJson (.Values.safetyNet).affinity }}
+          {{- end }}
+          {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
+          imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
           {{- end }}
         metadata:
+          {{- if (.Values.safetyNet).podLabels }}
+          labels: {{ merge (fromJson `{"app.kubernetes.io/part-of":"sluice","app.kubernetes.io/component":"safety-net"}`) (.Values.safetyNet).podLabels | toJson }}
+          {{- else }}
           labels:
             app.kubernetes.io/part-of: sluice
             app.kubernetes.io/component: safety-net
+          {{- end }}
+          {{- if (.Values.safetyNet).podAnnotations }}
+          annotations: {{ toJson (.Values.safetyNet).podAnnotations }}
+          {{- end }}
     metadata:
       labels:
         app.kubernetes.io/part-of: sluice

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) }}
+{{- if (and (ne (toString .Values.enabled) "false") (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook")))) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/part-of: sluice
     app.kubernetes.io/component: webhook
-{{- if (not .Values.openshift) }}
+{{- if (not (or (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled))) }}
 ---
 apiVersion: v1
 kind: Secret
@@ -87,7 +87,7 @@ subjects:
   - kind: ServiceAccount
     name: sluice-gate
     namespace: {{ .Release.Namespace | quote }}
-{{- if (not .Values.openshift) }}
+{{- if (not (or (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -104,7 +104,7 @@ rules:
     resourceNames: [sluice-gate]
     verbs: [patch]
 {{- end }}
-{{- if (not .Values.openshift) }}
+{{- if (not (or (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -123,7 +123,7 @@ subjects:
     name: sluice-gate
     namespace: {{ .Release.Namespace | quote }}
 {{- end }}
-{{- if (not .Values.openshift) }}
+{{- if (not (or (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -139,7 +139,7 @@ rules:
     resourceNames: [sluice-pod-gate, sluice-node-gate]
     verbs: [patch]
 {{- end }}
-{{- if (not .Values.openshift) }}
+{{- if (not (or (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -173,13 +173,23 @@ spec:
       app.kubernetes.io/name: sluice-gate
   template:
     metadata:
+      {{- if (.Values.webhook).podLabels }}
+      labels: {{ merge (fromJson `{"app.kubernetes.io/name":"sluice-gate","app.kubernetes.io/part-of":"sluice","app.kubernetes.io/component":"webhook"}`) (.Values.webhook).podLabels | toJson }}
+      {{- else }}
       labels:
         app.kubernetes.io/name: sluice-gate
         app.kubernetes.io/part-of: sluice
         app.kubernetes.io/component: webhook
+      {{- end }}
+      {{- if (.Values.webhook).podAnnotations }}
+      annotations: {{ toJson (.Values.webhook).podAnnotations }}
+      {{- end }}
     spec:
       serviceAccountName: sluice-gate
       priorityClassName: sluice
+      {{- if (.Values.webhook).tolerations }}
+      tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.webhook).tolerations | toJson }}
+      {{- else }}
       tolerations:
         - key: kube-sluice.dev/static-pods-pending
           operator: Exists
@@ -187,9 +197,14 @@ spec:
           operator: Exists
         - key: readiness.k8s.io/kube-sluice
           operator: Exists
+      {{- end }}
       enableServiceLinks: false
+      {{- if (.Values.webhook).nodeSelector }}
+      nodeSelector: {{ mergeOverwrite (fromJson `{"kubernetes.io/os":"linux"}`) (.Values.webhook).nodeSelector | toJson }}
+      {{- else }}
       nodeSelector:
         kubernetes.io/os: linux
+      {{- end }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -205,7 +220,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: gate
-          image: {{ .Values.image | quote }}
+          image: {{ include "sluice.image" (list . .Values.image (print ":" .Chart.AppVersion)) | quote }}
           command: [node, /app/dist/cli.cjs]
           args: [gate]
           env:
@@ -214,14 +229,18 @@ spec:
                 fieldRef:
                   fieldPath: status.podIP
             - name: PORT
-              value: '10250'
-            {{- if .Values.openshift }}
+              value: {{ include "sluice.webhookPort" . | quote }}
+            {{- if (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) }}
+            - name: GATE_CERTIFICATE
+              value: external
+            {{- end }}
+            {{- if (and (or (has .Values.gates.pods (list "webhook")) (has .Values.gates.nodes (list "webhook"))) ((.Values.webhook).certManager).enabled) }}
             - name: GATE_CERTIFICATE
               value: external
             {{- end }}
           ports:
             - name: https
-              containerPort: 10250
+              containerPort: {{ include "sluice.webhookPort" . }}
           readinessProbe:
             httpGet:
               path: /health/readiness
@@ -236,20 +255,39 @@ spec:
               scheme: HTTPS
             failureThreshold: 6
             timeoutSeconds: 5
+          {{- if (.Values.webhook).resources }}
+          resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"20m","memory":"96Mi"},"limits":{"memory":"256Mi"}}`) (.Values.webhook).resources | toJson }}
+          {{- else }}
           resources:
             requests:
               cpu: 20m
               memory: 96Mi
             limits:
               memory: 256Mi
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if .Values.imagePullSecrets }}
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      {{- if (.Values.webhook).affinity }}
+      affinity: {{ toJson (.Values.webhook).affinity }}
       {{- end }}
+      {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.webhook).imagePullSecrets) }}
+      imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.webhook).imagePullSecrets) }}
+      {{- end }}
+      {{- if (.Values.webhook).hostNetwork }}
+      hostNetwork: true
+      {{- end }}
+      {{- if (.Values.webhook).hostNetwork }}
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+  {{- if (.Values.webhook).hostNetwork }}
+  strategy:
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
+  {{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -274,7 +312,7 @@ metadata:
   labels:
     app.kubernetes.io/part-of: sluice
     app.kubernetes.io/component: webhook
-  {{- if .Values.openshift }}
+  {{- if (and .Values.openshift (not ((.Values.webhook).certManager).enabled)) }}
   annotations:
     service.beta.openshift.io/serving-cert-secret-name: sluice-gate
   {{- end }}

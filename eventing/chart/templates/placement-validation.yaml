@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (and (index .Values.functions "pod-placement") (index .Values.functions "placement-validation")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (and (index .Values.functions "pod-placement") (index .Values.functions "placement-validation"))) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (and .Values.openshift (index .Values.functions "pod-placement")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (and .Values.openshift (index .Values.functions "pod-placement"))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (and .Values.openshift (index .Values.functions "static-pod-gate")) }}
+{{- if (and (ne (toString .Values.enabled) "false") (and .Values.openshift (index .Values.functions "static-pod-gate"))) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (and (not .Values.dryRun) (or (index .Values.functions "pod-placement") (index .Values.functions "static-pod-gate") (index .Values.functions "update-taint"))) }}
+{{- if (and (ne (toString .Values.enabled) "false") (and (not .Values.dryRun) (or (index .Values.functions "pod-placement") (index .Values.functions "static-pod-gate") (index .Values.functions "update-taint")))) }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -125,6 +125,9 @@ spec:
     spec:
       serviceAccountName: sluice-pre-delete
       priorityClassName: sluice
+      {{- if (.Values.safetyNet).tolerations }}
+      tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
+      {{- else }}
       tolerations:
         - key: kube-sluice.dev/static-pods-pending
           operator: Exists
@@ -132,6 +135,7 @@ spec:
           operator: Exists
         - key: readiness.k8s.io/kube-sluice
           operator: Exists
+      {{- end }}
       restartPolicy: Never
       enableServiceLinks: false
       securityContext:
@@ -141,31 +145,48 @@ spec:
           type: RuntimeDefault
       containers:
         - name: release
-          image: {{ .Values.image | quote }}
+          image: {{ include "sluice.image" (list . .Values.image (print ":" .Chart.AppVersion)) | quote }}
           command: [node, /app/dist/cli.cjs]
           args:
             - release
             {{- if (not (or (index .Values.functions "pod-placement"))) }}
             - --nodes
             {{- end }}
+          {{- if (.Values.safetyNet).resources }}
+          resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"0","memory":"0"},"limits":{"memory":"512Mi"}}`) (.Values.safetyNet).resources | toJson }}
+          {{- else }}
           resources:
             requests:
               cpu: '0'
               memory: '0'
             limits:
               memory: 512Mi
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if .Values.imagePullSecrets }}
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      {{- if (.Values.safetyNet).nodeSelector }}
+      nodeSelector: {{ toJson (.Values.safetyNet).nodeSelector }}
+      {{- end }}
+      {{- if (.Values.safetyNet).affinity }}
+      affinity: {{ toJson (.Values.safetyNet).affinity }}
+      {{- end }}
+      {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
+      imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
       {{- end }}
     metadata:
+      {{- if (.Values.safetyNet).podLabels }}
+      labels: {{ merge (fromJson `{"app.kubernetes.io/part-of":"sluice","app.kubernetes.io/component":"uninstall"}`) (.Values.safetyNet).podLabels | toJson }}
+      {{- else }}
       labels:
         app.kubernetes.io/part-of: sluice
         app.kubernetes.io/component: uninstall
+      {{- end }}
+      {{- if (.Values.safetyNet).podAnnotations }}
+      annotations: {{ toJson (.Values.safetyNet).podAnnotations }}
+      {{- end }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -514,6 +535,9 @@ spec:
   template:
     spec:
       serviceAccountName: sluice-post-delete
+      {{- if (.Values.safetyNet).tolerations }}
+      tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
+      {{- else }}
       tolerations:
         - key: kube-sluice.dev/static-pods-pending
           operator: Exists
@@ -521,6 +545,7 @@ spec:
           operator: Exists
         - key: readiness.k8s.io/kube-sluice
           operator: Exists
+      {{- end }}
       restartPolicy: Never
       enableServiceLinks: false
       securityContext:
@@ -530,29 +555,46 @@ spec:
           type: RuntimeDefault
       containers:
         - name: release
-          image: {{ .Values.image | quote }}
+          image: {{ include "sluice.image" (list . .Values.image (print ":" .Chart.AppVersion)) | quote }}
           command: [node, /app/dist/cli.cjs]
           args:
             - release
             {{- if (not (or (index .Values.functions "pod-placement"))) }}
             - --nodes
             {{- end }}
+          {{- if (.Values.safetyNet).resources }}
+          resources: {{ mergeOverwrite (fromJson `{"requests":{"cpu":"0","memory":"0"},"limits":{"memory":"512Mi"}}`) (.Values.safetyNet).resources | toJson }}
+          {{- else }}
           resources:
             requests:
               cpu: '0'
               memory: '0'
             limits:
               memory: 512Mi
+          {{- end }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if .Values.imagePullSecrets }}
-      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      {{- if (.Values.safetyNet).nodeSelector }}
+      nodeSelector: {{ toJson (.Values.safetyNet).nodeSelector }}
+      {{- end }}
+      {{- if (.Values.safetyNet).affinity }}
+      affinity: {{ toJson (.Values.safetyNet).affinity }}
+      {{- end }}
+      {{- if (or (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
+      imagePullSecrets: {{ include "sluice.pullSecrets" (list (.Values.global).imagePullSecrets .Values.imagePullSecrets (.Values.safetyNet).imagePullSecrets) }}
       {{- end }}
     metadata:
+      {{- if (.Values.safetyNet).podLabels }}
+      labels: {{ merge (fromJson `{"app.kubernetes.io/part-of":"sluice","app.kubernetes.io/component":"uninstall"}`) (.Values.safetyNet).podLabels | toJson }}
+      {{- else }}
       labels:
         app.kubernetes.io/part-of: sluice
         app.kubernetes.io/component: uninstall
+      {{- end }}
+      {{- if (.Values.safetyNet).podAnnotations }}
+      annotations: {{ toJson (.Values.safetyNet).podAnnotations }}
+      {{- end }}
 {{- end }}

@@ -1,5 +1,5 @@
 # Generated from the functions' declarations by `npm run manifests`.
-{{- if (index .Values.functions "watch-all-nodes") }}
+{{- if (and (ne (toString .Values.enabled) "false") (index .Values.functions "watch-all-nodes")) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -4,9 +4,9 @@ import path from 'node:path';
 import type { FunctionDefinition } from '../../sdk/contract.js';
 import { EVENTING, HEADER, readText } from '../files.js';
 import { readKustomization } from './kustomization.js';
-import { ALWAYS, parts } from './parts.js';
+import { ALWAYS, ENABLED, parts } from './parts.js';
 import { applyPatch, chartObject, type ChartObject } from './patch.js';
-import { linesOf, not, onlyIf, or, When } from './template.js';
+import { and, linesOf, not, onlyIf, or, When } from './template.js';
 import { uninstallHooks } from './uninstall.js';
 import { bindValues } from './values.js';
 
@@ -26,7 +26,7 @@ function print({ name, condition, objects }: Template): [string, string] {
     const leftOut = unless.length > 1 ? or(...unless) : unless[0];
     return onlyIf(leftOut && not(leftOut), ['---', ...linesOf(manifest)]);
   });
-  return fileOf(name, onlyIf(condition === ALWAYS ? undefined : condition, documents));
+  return fileOf(name, onlyIf(condition === ALWAYS ? ENABLED : and(ENABLED, condition), documents));
 }
 
 /** Each file's path under eventing/, and its text. It reads the kustomize files, so those must be written first. */
@@ -39,7 +39,11 @@ export function generateChart(definitions: FunctionDefinition[]): [string, strin
     const part = readKustomization(folder);
     // Helm keeps its record of the release in the namespace, which must therefore exist already.
     const objects = part.objects.filter(({ kind }) => kind !== 'Namespace').map(chartObject);
-    templates.push({ name: folder.replace('components/', '').replace('gates/', 'gate-'), condition, objects });
+    templates.push({
+      name: folder.replace('components/', '').replace('gates/', 'gate-').replace('/', '-'),
+      condition,
+      objects,
+    });
     for (const patch of part.patches) applyPatch(soFar(), patch, condition);
     for (const [name, value] of Object.entries(part.settings)) {
       settings[name] = condition === ALWAYS ? value : new When(condition, value, settings[name]);

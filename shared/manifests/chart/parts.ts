@@ -11,7 +11,9 @@ export interface Part {
 
 export const ALWAYS = 'true';
 export const DRY_RUN = '.Values.dryRun';
+export const ENABLED = '(ne (toString .Values.enabled) "false")';
 const OPENSHIFT = '.Values.openshift';
+const CERT_MANAGER = '((.Values.webhook).certManager).enabled';
 
 export const functionOn = (name: string): string => `(index .Values.functions "${name}")`;
 
@@ -49,6 +51,8 @@ const gates = (holds: string): Part[] => [
   { folder: `gates/${holds}-webhook`, condition: gateIs(holds, 'webhook') },
 ];
 
+const WEBHOOK = or(gateIs('pods', 'webhook'), gateIs('nodes', 'webhook'));
+
 /** In the order in which kustomize would take them: a part's patches reach only the parts before it. */
 export const parts = (): Part[] => [
   { folder: 'base', condition: ALWAYS },
@@ -58,7 +62,8 @@ export const parts = (): Part[] => [
   { folder: 'gates/safety-net', condition: gateIs('pods', 'policy', 'policy-v1beta1', 'webhook') },
   // Not only with an admission gate: a kubelet may register with the taint by itself.
   { folder: 'gates/node-safety-net', condition: and(functionOn('static-pod-gate'), not(DRY_RUN)) },
-  { folder: 'gates/webhook', condition: or(gateIs('pods', 'webhook'), gateIs('nodes', 'webhook')) },
-  { folder: 'gates/webhook/openshift', condition: OPENSHIFT },
+  { folder: 'gates/webhook', condition: WEBHOOK },
+  { folder: 'gates/webhook/openshift', condition: and(OPENSHIFT, not(CERT_MANAGER)) },
+  { folder: 'gates/webhook/cert-manager', condition: and(WEBHOOK, CERT_MANAGER) },
   { folder: 'alerts', condition: '.Values.alerts' },
 ];

@@ -1,28 +1,15 @@
 // Where the chart differs from the kustomize files: the values that are not switches, and what Helm cannot own.
 import { NAMES } from '../../kube/install.js';
+import type { Manifest } from '../manifest.js';
+import { readKustomization } from './kustomization.js';
 import { DRY_RUN } from './parts.js';
 import { select, update, type ChartObject } from './patch.js';
-import { Value, When } from './template.js';
+import { or, Value, When } from './template.js';
+import { bindWorkload, data, ifSet, type Container } from './workloads.js';
 
-const POD_SPECS: Record<string, string> = {
-  'serving.knative.dev/v1 Service': '/spec/template/spec',
-  'apps/v1 Deployment': '/spec/template/spec',
-  'batch/v1 Job': '/spec/template/spec',
-  'batch/v1 CronJob': '/spec/jobTemplate/spec/template/spec',
-};
-
-interface Container {
-  image: unknown;
-  env?: { valueFrom?: { secretKeyRef?: { name: unknown } } }[];
-}
-
-const ifSet = (name: string) => () => new When(`.Values.${name}`, new Value(`toJson .Values.${name}`));
-
-function withImage(container: Container): Container {
-  return container.image === NAMES.imagePlaceholder
-    ? { ...container, image: new Value('.Values.image | quote') }
-    : container;
-}
+const POD = '/spec/template/spec';
+const CONTAINER = `${POD}/containers/0`;
+const CA_FOLDER = '/etc/sluice/ca';
 
 export function bindValues(objects: ChartObject[]): void {
   const one = (kind: string, name: string) => {
@@ -31,38 +18,81 @@ export function bindValues(objects: ChartObject[]): void {
     return found;
   };
 
-  for (const { manifest } of objects) {
-    const podSpec = POD_SPECS[`${manifest.apiVersion} ${manifest.kind}`];
-    if (!podSpec) continue;
-    update(manifest, `${podSpec}/containers`, (containers) => (containers as Container[]).map(withImage));
-    update(manifest, `${podSpec}/imagePullSecrets`, ifSet('imagePullSecrets'));
-  }
-  update(one('ServiceAccount', NAMES.account).manifest, '/metadata/annotations', ifSet('serviceAccount.annotations'));
+  for (const { manifest } of objects) bindWorkload(manifest);
+  bindService(one('Service', NAMES.service).manifest);
+  bindWebhook(one('Deployment', NAMES.webhook).manifest);
+
+  const account = one('ServiceAccount', NAMES.account).manifest;
+  update(account, '/metadata/annotations', () => ifSet('.Values.serviceAccount.annotations'));
   update(one('ConfigMap', NAMES.settings).manifest, '/data', () => new Value('include "sluice.settings" .'));
-  bindService(one('Service', NAMES.service));
+
+  const redisData = 'include "sluice.redisData" .';
+  update(one('Secret', NAMES.redisSecret).manifest, '/data', () => new When(`(${redisData})`, new Value(redisData)));
+
+  const issuer = '((.Values.webhook).certManager).issuerRef';
+  update(one('Certificate', NAMES.webhook).manifest, '/spec/issuerRef', (own) => ifSet(issuer, own));
+  one('Issuer', NAMES.webhook).unless.push(issuer);
 
   // Sluice owns the schedule, so Helm 4 would fail with a conflict on parking the timer for a dry run.
   one('PingSource', NAMES.timer).unless.push(DRY_RUN);
 }
 
-function bindService({ manifest }: ChartObject): void {
-  const container = '/spec/template/spec/containers/0';
-  update(manifest, '/spec/template/metadata/labels', ifSet('podLabels'));
-  update(manifest, '/spec/template/metadata/annotations', (annotations) => ({
-    ...(annotations as object),
-    'autoscaling.knative.dev/min-scale': new Value('.Values.minScale | quote'),
+function bindService(service: Manifest): void {
+  update(service, '/spec/template/metadata/annotations', (bound) => {
+    const scale = '"autoscaling.knative.dev/min-scale" (toString .Values.minScale)';
     // A changed ConfigMap alone makes no new revision.
-    'kube-sluice.dev/settings-checksum': new Value('include "sluice.settings" . | sha256sum | quote'),
-  }));
-  update(manifest, `${container}/resources`, (defaults) => {
-    const merged = `mergeOverwrite (fromJson \`${JSON.stringify(defaults)}\`) .Values.resources`;
-    return new Value(`${merged} | toJson`);
+    const checksum = '"kube-sluice.dev/settings-checksum" (include "sluice.settings" . | sha256sum)';
+    const ours = `(dict ${scale} ${checksum}) ${data((bound as When).ifFalse)}`;
+    return new Value(`merge ${ours} (.Values.podAnnotations | default dict) | toJson`);
   });
-  update(manifest, `${container}/env`, (env) => {
+
+  // Knative refuses these two fields by default. Where it takes them, the function gets those of the Redis pod.
+  const redis = readKustomization('base/redis').objects.find(({ kind }) => kind === 'Deployment');
+  const { spec } = (redis?.spec as { template: { spec: Record<string, unknown> } }).template;
+  const merges = { nodeSelector: ['mergeOverwrite', 'dict'], tolerations: ['concat', 'list'] };
+  for (const [field, [how, empty]] of Object.entries(merges)) {
+    const isAllowed = or(`.Values.${field}`, `(eq (include "sluice.knativeFlag" "${field}") "on")`);
+    const all = `${how} ${data(spec[field])} (.Values.${field} | default ${empty}) | toJson`;
+    update(service, `${POD}/${field}`, () => new When(isAllowed, new Value(all)));
+  }
+
+  // Node adds the file to its authorities, for Redis and registries alike.
+  const ca = '(.Values.extraCACerts)';
+  const hasCa = or(`${ca}.configMap`, `${ca}.secret`);
+  const items = [{ key: new Value(`${ca}.key | default "ca.crt" | quote`), path: 'ca.crt' }];
+  const volume = {
+    name: 'ca',
+    configMap: new When(`${ca}.configMap`, { name: new Value(`quote ${ca}.configMap`), items }),
+    secret: new When(`${ca}.secret`, { secretName: new Value(`quote ${ca}.secret`), items }),
+  };
+  update(service, `${POD}/volumes`, () => new When(hasCa, [volume]));
+  update(
+    service,
+    `${CONTAINER}/volumeMounts`,
+    () => new When(hasCa, [{ name: 'ca', mountPath: CA_FOLDER, readOnly: true }]),
+  );
+
+  update(service, `${CONTAINER}/env`, (env) => {
     for (const { valueFrom: { secretKeyRef } = {} } of env as NonNullable<Container['env']>) {
       if (secretKeyRef?.name !== NAMES.redisSecret) continue;
-      secretKeyRef.name = new Value('.Values.redis.existingSecret | default "sluice-redis" | quote');
+      secretKeyRef.name = new Value(`.Values.redis.existingSecret | default "${NAMES.redisSecret}" | quote`);
     }
-    return env;
+    return [...(env as object[]), new When(hasCa, { name: 'NODE_EXTRA_CA_CERTS', value: `${CA_FOLDER}/ca.crt` })];
   });
+}
+
+function bindWebhook(deployment: Manifest): void {
+  const port = 'include "sluice.webhookPort" .';
+  update(deployment, `${CONTAINER}/ports/0/containerPort`, () => new Value(port));
+  update(deployment, `${CONTAINER}/env`, (env) =>
+    (env as NonNullable<Container['env']>).map((each) =>
+      each.name === 'PORT' ? { ...each, value: new Value(`${port} | quote`) } : each,
+    ),
+  );
+
+  const onHost = (value: unknown) => () => new When('(.Values.webhook).hostNetwork', value);
+  update(deployment, `${POD}/hostNetwork`, onHost(true));
+  update(deployment, `${POD}/dnsPolicy`, onHost('ClusterFirstWithHostNet'));
+  // A new pod needs the old one's port, so on two nodes a surge would never start.
+  update(deployment, '/spec/strategy', onHost({ rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }));
 }
