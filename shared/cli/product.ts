@@ -1,7 +1,6 @@
 import type { Joined } from '../runtime/outside.js';
 import type { DoctorFacts } from './doctor/facts.js';
-import type { Review } from './review.js';
-import type { Listing } from './status/listing.js';
+import type { Listing, Review } from './review.js';
 
 /** What functions/product.ts hands to the command, which imports no function. */
 export interface Product extends Joined {

@@ -20,3 +20,16 @@ export interface Inquiry {
   /** The Events that the function has recorded on the object, oldest first. */
   events: { reason: string; message: string }[];
 }
+
+/** For `status`: a table of all of a function's objects, held or not. */
+export interface Listing {
+  /** The function that it speaks for. */
+  fn: string;
+  /** Its field in `-o json`. */
+  field: string;
+  columns: string[];
+  /** The columns that `-o wide` adds. */
+  wideColumns: string[];
+  /** `plans` are the function's own. Each row has a cell for every column, the wide ones included. */
+  rows(view: { world: World; settings: Settings; now: number }, plans: Plan[], namespace?: string): Promise<{ cells: string[]; json: object }[]>;
+}

@@ -13,16 +13,16 @@ test.each([
   ['node-safety-net', 'static-pod-gate'],
 ])("the account of %s may do what %s's release takes, and nothing else", (folder, fn) => {
   const objects = parseAllDocuments(readFileSync(eventing('gates', folder, 'account.yaml'), 'utf8'));
-  const granted = objects.flatMap((document) => document.toJS().rules ?? []);
+  const each = (group, resource, verbs, names) => verbs.map((verb) => [verb, group, resource, names].join(' '));
+  const granted = objects
+    .flatMap((document) => document.toJS().rules ?? [])
+    .flatMap(({ apiGroups, resources, verbs, resourceNames }) => each(apiGroups, resources, verbs, resourceNames));
   const needed = declarations(functions, NAMESPACE)
     .flatMap(({ name, release }) => (name === fn ? release.access : []))
-    .map(({ kind, verbs, subresource, names }) => ({
-      apiGroups: [apiGroup(kind)],
-      resources: [[kind.plural, subresource].filter(Boolean).join('/')],
-      resourceNames: names,
-      verbs,
-    }));
-  expect(granted).toEqual(needed);
+    .flatMap(({ kind, verbs, subresource, names }) =>
+      each(apiGroup(kind), [kind.plural, subresource].filter(Boolean).join('/'), verbs, names),
+    );
+  expect(granted.sort()).toEqual(needed.sort());
 });
 
 test.each([

@@ -252,7 +252,8 @@ test('a safety net that needs room, keeps failing, or has lost its class', async
   await sandbox.cluster.patchStatus(SAFETY_NET, status);
   await finds(['SafetyNetFailing']);
   await remove(ref({ apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass' }, 'sluice'));
-  await finds(['MissingPriorityClass']);
+  // Both safety nets name it.
+  await finds(['MissingPriorityClass', 'MissingPriorityClass']);
 });
 
 test("the nodes' safety net, which a node that registers with the taint needs too", async () => {

@@ -16,7 +16,7 @@ const appWith = (get: (kind: Kind) => Promise<unknown>) =>
   createApp(admissionsOf(functions, 'sluice-system'), new Reviewer({ get } as Pick<Reader, 'get'>, log), log);
 
 const cluster = (labels: object) => async (kind: Kind) =>
-  kind.kind === 'Namespace' ? { metadata: { labels } } : CONFIG;
+  kind.kind === 'Namespace' ? { metadata: { name: 'shop', labels } } : CONFIG;
 
 const reviewOf = (changes: object = {}) => ({
   request: {

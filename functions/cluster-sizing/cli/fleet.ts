@@ -1,7 +1,7 @@
 // The table of hosted clusters in `sluice status`.
 import { duration, fromNow } from '../../../shared/cli/output/wording.js';
+import type { Listing } from '../../../shared/cli/review.js';
 import { unlessRefused } from '../../../shared/cli/session/world.js';
-import type { Listing } from '../../../shared/cli/status/listing.js';
 import { keyOf } from '../../../shared/kube/objects.js';
 import { countNodes, type Member } from '../count.js';
 import { nextMove } from '../evaluate.js';

@@ -24,7 +24,7 @@ export const checkArchitectures: Check = async (install): Promise<Finding[]> => 
   const present = nodes.flatMap(({ metadata: { labels = {} }, status }) =>
     labels['kubernetes.io/os'] === 'windows'
       ? []
-      : (labels['kubernetes.io/arch'] ?? status?.nodeInfo?.architecture ?? []),
+      : labels['kubernetes.io/arch'] || status?.nodeInfo?.architecture || [],
   );
   // With --image the user asks about that image; otherwise a cluster of one architecture has shown that it runs.
   if (!image || (!install.image && new Set(present).size < 2)) return [];

@@ -1,21 +1,8 @@
-// A table of all of a function's objects, held or not, which `sluice status` prints below what is held.
+// The tables that `sluice status` prints below what is held.
 import type { Invocation, Options } from '../session/invocation.js';
 import type { Session } from '../session/session.js';
 import type { FunctionPlan } from '../session/survey.js';
 import { causeOf, MissingPermission } from '../session/world.js';
-import type { Plan } from '../../sdk/contract.js';
-
-export interface Listing {
-  /** The function that it speaks for. */
-  fn: string;
-  /** Its field in `-o json`. */
-  field: string;
-  columns: string[];
-  /** The columns that `-o wide` adds. */
-  wideColumns: string[];
-  /** `plans` are the function's own. Each row has a cell for every column, the wide ones included. */
-  rows(session: Session, plans: Plan[], namespace?: string): Promise<{ cells: string[]; json: object }[]>;
-}
 
 export interface Table {
   field: string;
