@@ -26,6 +26,7 @@ import { eventing, NAMESPACE } from '../sandbox/sandbox.js';
 import { needs, useSandbox } from '../sandbox/vitest.js';
 import { sleep, until } from '../sandbox/wait.js';
 import { freePort, LOOPBACK, PROJECT } from '../sandbox/workspace.js';
+import { Reader } from './install.fixtures.js';
 
 needs('helm');
 const sandbox = useSandbox({ apis: ['certManager'] });
@@ -44,6 +45,9 @@ const heldNode = {
 const release = (verb: string, ...args: string[]) =>
   helm(sandbox.workspace, verb, 'sluice', ...args, '-n', NAMESPACE, '--kubeconfig', sandbox.cluster.kubeconfig);
 const newPod = () => plainPod('default', `${sandbox.registry.host}/absent:1`);
+
+const job = (name: string) =>
+  until(async () => (await sandbox.cluster.get(ref(JOB, name, NAMESPACE))) ?? false, { timeoutMs: 90_000 });
 
 /** With the rights of its account. Pod security and the priority class judge its pod first. */
 async function runJob(job: Json): Promise<void> {
@@ -256,8 +260,6 @@ test('an uninstall, while pods are being created, leaves nothing held and nothin
   const creating = (async () => {
     for (; !done; await sleep(100)) await cluster.create(newPod());
   })();
-  const job = (name: string) =>
-    until(async () => (await cluster.get(ref(JOB, name, NAMESPACE))) ?? false, { timeoutMs: 90_000 });
   const gatedPods = async () => (await cluster.list(POD)).filter(isGated);
 
   await runJob(await job('sluice-pre-delete'));
@@ -274,4 +276,18 @@ test('an uninstall, while pods are being created, leaves nothing held and nothin
     'clusterroles,clusterrolebindings,serviceaccounts,jobs,cronjobs,mutatingadmissionpolicies,validatingadmissionpolicies';
   expect(await cluster.kubectl('get', kinds, '-A', '-o', 'name')).not.toContain('sluice');
   expect(await cluster.get(clusterConfig())).toBeDefined();
+});
+
+test('the commands of chart.md and webhook-gate.md run as printed', async () => {
+  const reader = new Reader(sandbox, PROJECT, ['chart.md', 'webhook-gate.md']);
+  const podGate = ref(WEBHOOK_CONFIGURATION, 'sluice-pod-gate');
+  await reader.follow('Helm, Argo CD and Flux', 'Upgrade');
+  expect(await sandbox.cluster.get(podGate)).toBeDefined();
+  await reader.follow('Moving to the policy');
+  expect(await sandbox.cluster.get(podGate)).toBeUndefined();
+
+  const uninstalling = reader.follow('Uninstall');
+  for (const name of ['sluice-pre-delete', 'sluice-post-delete']) await runJob(await job(name));
+  await uninstalling;
+  expect(reader.notRun()).toEqual([]);
 });

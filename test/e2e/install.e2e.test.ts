@@ -1,4 +1,4 @@
-// Runs every block of docs/install.md, while pods keep arriving in a gated namespace.
+// Runs every block of docs/install.md and install-options.md, while pods keep arriving in a gated namespace.
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
@@ -116,6 +116,24 @@ test("uninstalling leaves nothing held and nothing of Sluice, and keeps the user
   expect((await cluster.get({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } })).status).toEqual({
     phase: 'Active',
   });
+});
+
+test("the configs that a takeover saves come back without the operator's finalizers", async () => {
+  const { cluster } = sandbox;
+  const configs = [clusterConfig(), namespaceConfig('default', 'cheap', {})];
+  const setFinalizers = (finalizers: string[]) =>
+    Promise.all(configs.map((config) => cluster.patch(config, { metadata: { finalizers } })));
+  const kept = async () =>
+    (await Promise.all(configs.map((config) => cluster.get(config)))).map(({ metadata, spec }) => [metadata.finalizers, spec]);
+  const before = await kept();
+
+  await setFinalizers(['finalizers.multiarch.openshift.io/pod-placement']);
+  const takeover = new Reader(sandbox, PROJECT, ['takeover.md']);
+  await takeover.follow('The Multiarch Tuning Operator');
+  await setFinalizers([]);
+  for (const config of configs) await cluster.delete(config);
+  await cluster.kubectl('apply', '-f', takeover.clone.path('placement.yaml'));
+  expect(await kept()).toEqual(before);
 });
 
 test('the remaining blocks run too', async () => {

@@ -1,7 +1,7 @@
 // Runs the blocks of an install page against a sandbox, while pods keep arriving.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
@@ -13,9 +13,10 @@ import { findTool } from '../sandbox/tools.js';
 import { sleep, until } from '../sandbox/wait.js';
 import { Workspace } from '../sandbox/workspace.js';
 
-/** `kubectl` and `sluice` are real. No image is built, and `kn` hands its arguments to the test and waits. */
+/** `kubectl`, `helm` and `sluice` are real. No image is built, and `kn` hands its arguments to the test and waits. */
 const PROGRAMS = `
 kubectl() { "$KUBECTL" "$@"; }
+helm() { "$HELM" "$@"; }
 sluice() { "$NODE" "$PROJECT/dist/cli.cjs" "$@"; }
 npm() { [ "$1 $2 $3 $4" = "run -s image --" ] && echo "$5"; }
 kn() { echo "$*" >&3; read -r -u 3; }`;
@@ -35,20 +36,22 @@ export class Reader {
   constructor(
     private readonly sandbox: Sandbox,
     private readonly project: string,
+    pages = ['install.md', 'install-options.md'],
   ) {
     for (const name of ['eventing', 'func.yaml']) {
       cpSync(path.join(project, name), this.clone.path(name), { recursive: true });
     }
     this.clone.write('variables', `REGISTRY=localhost IMAGE=${IMAGE}\n`);
-    this.#page = readFileSync(path.join(project, 'docs/install.md'), 'utf8');
+    const files = pages.map((page) => path.join(project, 'docs', page)).filter((file) => existsSync(file));
+    this.#page = files.map((file) => readFileSync(file, 'utf8')).join('\n');
   }
 
   /** The blocks from a heading up to the next, or all of the page. */
   blocks(language: 'sh' | 'yaml', heading?: string): string[] {
-    const sections = this.#page.split(/^##+ /m).filter((text) => !heading || text.startsWith(`${heading}\n`));
+    const sections = this.#page.split(/^#+ /m).filter((text) => !heading || text.startsWith(`${heading}\n`));
     const fenced = new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\`$`, 'gm');
     const blocks = [...sections.join('').matchAll(fenced)].map(([, block]) => block);
-    if (!blocks.length) throw new Error(`docs/install.md has no ${language} block under "${heading}"`);
+    if (!blocks.length) throw new Error(`the page has no ${language} block under "${heading}"`);
     return blocks;
   }
 
@@ -66,7 +69,7 @@ export class Reader {
     const keep = `status=$?; declare -p ${VARIABLES} >>variables 2>/dev/null || true; exit $status`;
     const script = [PROGRAMS, '. ./variables', forSandbox(block), keep].join('\n');
     const { folder } = this.clone;
-    const programs = { KUBECTL: findTool('kubectl'), NODE: process.execPath, PROJECT: this.project };
+    const programs = { KUBECTL: findTool('kubectl'), HELM: findTool('helm'), NODE: process.execPath, PROJECT: this.project };
     const env = { ...programs, PATH: process.env.PATH, HOME: folder, TMPDIR: folder };
     const shell = spawn('bash', ['-eo', 'pipefail', '-c', script], {
       cwd: folder,

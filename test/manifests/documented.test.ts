@@ -22,10 +22,10 @@ test('every setting that the functions and the runtime read is in settings.md', 
   expect(found(read('docs/settings.md'), /`([A-Z_]+)`/g)).toEqual(expect.arrayContaining(names));
 });
 
-test.for(kustomizations('components'))('install.md counts the adapters of %s', (name) => {
+test.for(kustomizations('components'))('install-options.md counts the adapters of %s', (name) => {
   const file = eventing('components', name, 'sources.yaml');
   const sources = existsSync(file) ? found(read(file), /^kind: (ApiServerSource)$/gm).length : 0;
-  expect(read('docs/install.md')).toMatch(new RegExp(`^\\| \`${name}\` .*\\| ${sources} +\\|$`, 'm'));
+  expect(read('docs/install-options.md')).toMatch(new RegExp(`^\\| \`${name}\` .*\\| ${sources} +\\|$`, 'm'));
 });
 
 test('monitoring.md lists exactly the alerts and metrics that there are', () => {

@@ -58,8 +58,8 @@ describe('an overlay', () => {
     expect(enabledBy(render(eventing('base')))).toEqual([]);
   });
 
-  test('keeps as many adapters as install.md says', () => {
-    const page = readFileSync(path.join(PROJECT, 'docs/install.md'), 'utf8');
+  test('keeps as many adapters as install-options.md says', () => {
+    const page = readFileSync(path.join(PROJECT, 'docs/install-options.md'), 'utf8');
     const adapters = (name: string) => ofKind(render(eventing('overlays', name)), 'ApiServerSource').length;
     expect(adapters('kubernetes')).toBe(2);
     for (const name of kustomizations('overlays')) expect(page).toContain(`\`${name}\` ${adapters(name)}`);

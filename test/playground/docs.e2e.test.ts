@@ -14,7 +14,7 @@ const pagesIn = (folder: string) =>
     .map((file) => `${folder}/${file}`);
 
 /** These change the install itself, and have tests of their own. */
-const INSTALLING = /\/(install|chart|webhook-gate|monitoring)\.md$/;
+const INSTALLING = /\/(install|install-options|chart|webhook-gate|monitoring)\.md$/;
 /** What starts this very test, and what takes a cloud, OpenShift's own operators or a running container. */
 const NOT_HERE = /^(npm|aws|gcloud|az|oc) |port-forward|clusterversion|\$ROLE/m;
 

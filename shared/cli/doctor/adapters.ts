@@ -39,7 +39,7 @@ export async function checkNamespaceLimit(install: Install, { metadata, spec }: 
     {
       reason: over ? 'TooManyNamespaces' : 'ManyNamespaces',
       message: `ApiServerSource ${metadata.name} ${over ? 'cannot' : 'will soon be unable to'} start a pod. ${usage}.`,
-      fix: 'Narrow its namespaceSelector, as docs/install.md describes under "Many namespaces".',
+      fix: 'Narrow its namespaceSelector, as docs/install-options.md describes under "Many namespaces".',
       advice: over ? undefined : true,
     },
   ];
