@@ -4,11 +4,21 @@ import type { Reconciler, FunctionDefinition } from '../../shared/sdk/contract.j
 import { decide } from './decide.js';
 import { describe } from './describe.js';
 import { keysOfConfiguration, keysOfPlane, keysOfPool } from './keys.js';
-import { CONDITION, SIZE_LABEL, CONFIGURATION_NAME, HOSTED_CLUSTER, HOSTED_CONTROL_PLANE, NODE_POOL, SIZING_CONFIGURATION } from './kinds.js';
+import {
+  CONDITION,
+  SIZE_LABEL,
+  CONFIGURATION_NAME,
+  HOSTED_CLUSTER,
+  HOSTED_CONTROL_PLANE,
+  NODE_POOL,
+  SIZING_CONFIGURATION,
+} from './kinds.js';
 import { observe, type Observed } from './observe.js';
 import { countSource } from './policy.js';
 
-const CONDITION_FIELDS = [CONDITION.computed, CONDITION.pending, CONDITION.required].map((type) => `status.conditions.${type}`);
+const CONDITION_FIELDS = [CONDITION.computed, CONDITION.pending, CONDITION.required].map(
+  (type) => `status.conditions.${type}`,
+);
 
 export const clusterSizing: FunctionDefinition = {
   name: 'cluster-sizing',

@@ -43,7 +43,7 @@ export const staticPodGate: FunctionDefinition = {
     ],
     access: [
       { kind: NODE, verbs: ['get', 'list'] },
-...LIFT_GATE,
+      ...LIFT_GATE,
       { kind: POD, verbs: ['list'] },
       { kind: DAEMON_SET, verbs: ['get'] },
       { kind: CSI_NODE, verbs: ['get'] },
@@ -55,9 +55,9 @@ export const staticPodGate: FunctionDefinition = {
     release: {
       holds: 'nodes',
       access: [
-{ kind: NODE, verbs: ['list'] },
-...LIFT_GATE,
-{ kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
+        { kind: NODE, verbs: ['list'] },
+        ...LIFT_GATE,
+        { kind: CONFIG_MAP, verbs: ['get'], namespace, names: [CONFIG_NAME] },
       ],
       observe: (_key, world) => observeHeld(world, namespace),
       decide: release,

@@ -31,5 +31,9 @@ export interface Listing {
   /** The columns that `-o wide` adds. */
   wideColumns: string[];
   /** `plans` are the function's own. Each row has a cell for every column, the wide ones included. */
-  rows(view: { world: World; settings: Settings; now: number }, plans: Plan[], namespace?: string): Promise<{ cells: string[]; json: object }[]>;
+  rows(
+    view: { world: World; settings: Settings; now: number },
+    plans: Plan[],
+    namespace?: string,
+  ): Promise<{ cells: string[]; json: object }[]>;
 }

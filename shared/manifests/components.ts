@@ -76,7 +76,11 @@ export function filesOf(component: KustomizeComponent): [string, object[]][] {
   const own = (objects: Manifest[]) => objects.map((object) => labelled(object, owner));
   const sources = sourcesFor(prefix, watched);
   const resources = Object.entries({
-    'rbac.yaml': own([...functionRoles(prefix, access), ...sourceRoles(prefix, watched), ...tenantRoles(prefix, tenantConfigs)]),
+    'rbac.yaml': own([
+      ...functionRoles(prefix, access),
+      ...sourceRoles(prefix, watched),
+      ...tenantRoles(prefix, tenantConfigs),
+    ]),
     'sources.yaml': own(sources.own),
   }).filter(([, objects]) => objects.length);
   if (!resources.length && name !== owner) return [];

@@ -17,7 +17,9 @@ export const groupsOf = <T>(items: T[], keyOf: (item: T) => unknown): Group<T>[]
 
 export function toYaml(objects: object[]): string {
   const documents = objects.map((object) => {
-    const document = isDocument(object) ? object : new Document(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+    const document = isDocument(object)
+      ? object
+      : new Document(object, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
     visit(document, {
       Seq: (_, list) => {
         list.flow = list.items.every(isScalar);

@@ -8,7 +8,14 @@ import { admissionsOf, gateAccess } from '../webhook/names.js';
 import { coveredBy, fieldsByResource, resourceRules } from './confinement.js';
 import { readText } from './files.js';
 
-const ACCOUNTS = [NAMES.account, NAMES.webhook, NAMES.safetyNet, NAMES.nodeSafetyNet, NAMES.preDelete, NAMES.postDelete];
+const ACCOUNTS = [
+  NAMES.account,
+  NAMES.webhook,
+  NAMES.safetyNet,
+  NAMES.nodeSafetyNet,
+  NAMES.preDelete,
+  NAMES.postDelete,
+];
 
 export function confinementPolicy(definitions: FunctionDefinition[]): object[] {
   const declarations = definitions.map((each) => each.declare({ namespace }));

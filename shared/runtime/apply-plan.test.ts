@@ -24,8 +24,14 @@ test.each([400, 403, 413, 422])('steps down for as long as a write gets %i', asy
     plan: { reason: 'Second', message: 'no b' },
     writes: ['patch Node a', 'patch Node c'],
   });
-  expect(await applyPlan(PLAN, failing(['a', 'c'], withStatus(status)))).toEqual({ plan: LAST, writes: ['patch Node d'], refusal: 'no c' });
-  expect((await applyPlan(PLAN, failing(['a', 'c', 'd'], withStatus(status)))).error.message).toBe('patch Node d: no d');
+  expect(await applyPlan(PLAN, failing(['a', 'c'], withStatus(status)))).toEqual({
+    plan: LAST,
+    writes: ['patch Node d'],
+    refusal: 'no c',
+  });
+  expect((await applyPlan(PLAN, failing(['a', 'c', 'd'], withStatus(status)))).error.message).toBe(
+    'patch Node d: no d',
+  );
 });
 
 test.each([
@@ -33,5 +39,9 @@ test.each([
   ['a conflict', () => new Conflict('changed')],
   ['a lost connection', (step) => new WriteError(step, new Error('socket hang up'))],
 ])('stops at %s, which is no refusal', async (_name, errorFor) => {
-  expect(await applyPlan(PLAN, failing(['b'], errorFor))).toEqual({ plan: PLAN, writes: ['patch Node a'], error: expect.any(Error) });
+  expect(await applyPlan(PLAN, failing(['b'], errorFor))).toEqual({
+    plan: PLAN,
+    writes: ['patch Node a'],
+    error: expect.any(Error),
+  });
 });

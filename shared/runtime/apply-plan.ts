@@ -49,5 +49,7 @@ export async function applyPlan(first: Plan, writer: PlanWriter): Promise<PlanRe
 /** The API server's words, if it would refuse the same write again. */
 function refusalIn(error: unknown): string | undefined {
   const cause = error instanceof WriteError && error.cause;
-  return cause instanceof ApiError && cause.status < 500 && !NOT_REFUSALS.includes(cause.status) ? cause.message : undefined;
+  return cause instanceof ApiError && cause.status < 500 && !NOT_REFUSALS.includes(cause.status)
+    ? cause.message
+    : undefined;
 }

@@ -45,7 +45,10 @@ export const heldToItsAccess = (definition: FunctionDefinition): FunctionDefinit
   name: definition.name,
   declare(topology: Topology) {
     const { watches, access, release } = definition.declare(topology);
-    const ofRelease = release && { ...release, ...checked(release, release.access, `the release of ${definition.name}`) };
+    const ofRelease = release && {
+      ...release,
+      ...checked(release, release.access, `the release of ${definition.name}`),
+    };
     return { watches, access, release: ofRelease };
   },
   create: (settings) => checked(definition.create(settings), definition.declare(settings).access, definition.name),

@@ -26,5 +26,10 @@ export const pathOf = ({ kind }: Admission): string => `/${kind.plural}`;
 export const gateAccess = (admissions: Admission[], namespace: string): Access[] => [
   ...admissions.flatMap(({ access }) => access),
   { kind: SECRET, verbs: ['get', 'patch'], namespace, names: [NAMES.webhook] },
-  { kind: WEBHOOK_CONFIGURATION, verbs: ['get', 'patch'], names: admissions.map(configurationName), fields: ['webhooks.clientConfig.caBundle'] },
+  {
+    kind: WEBHOOK_CONFIGURATION,
+    verbs: ['get', 'patch'],
+    names: admissions.map(configurationName),
+    fields: ['webhooks.clientConfig.caBundle'],
+  },
 ];

@@ -68,7 +68,8 @@ export default {
     const baseline = await row(WORKLOADS, IMAGES, buildRelease(BASELINE));
     const large = await row(WORKLOADS, IMAGES);
     const shareOfTime = round(large.seconds / baseline.seconds);
-    const aimMet = shareOfTime <= MOST.shareOfTime && large.requests <= baseline.requests && large.peakMB <= MOST.peakMB;
+    const aimMet =
+      shareOfTime <= MOST.shareOfTime && large.requests <= baseline.requests && large.peakMB <= MOST.peakMB;
     return {
       [`${WORKLOADS / 10} workloads, ${IMAGES / 10} images`]: small,
       [`${WORKLOADS} workloads, ${IMAGES} images`]: { ...large, shareOfTime, aim: aimMet ? 'met' : 'MISSED' },

@@ -178,8 +178,11 @@ test("each workload takes its own values, and Knative's flags and pod security a
     const { tolerations, nodeSelector, affinity, resources, podLabels, podAnnotations, imagePullSecrets } = own(
       owners[index],
     );
-    // Knative would name the container.
-    spec.containers[0].name ??= 'user-container';
+    // Knative would name the container, and give its probes a port.
+    const [container] = spec.containers;
+    container.name ??= 'user-container';
+    for (const probe of [container.livenessProbe, container.readinessProbe])
+      if (probe?.httpGet) probe.httpGet.port ||= 8080;
     const body = { metadata: { ...metadata, name: 'trial' }, spec };
     expect(
       await cluster.api.call({ method: 'POST', path: `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`, body }),

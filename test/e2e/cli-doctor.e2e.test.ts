@@ -123,7 +123,7 @@ test('the install as shipped has no finding', async () => {
   await finds([]);
   const { code, out, err } = await doctor();
   expect([code, err]).toEqual([0, '']);
-  expect(out).toMatch(/^Sluice in sluice-system: pod-placement, .*\n\n(ok +\S+\n){11}ok +admission\n\nNo problems.\n$/);
+  expect(out).toMatch(/^Sluice in sluice-system: pod-placement, .*\n\n(ok +\S+\n){12}ok +admission\n\nNo problems.\n$/);
 });
 
 test('a namespace without Sluice', async () => {

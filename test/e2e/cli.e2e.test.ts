@@ -196,7 +196,7 @@ describe('explain, status and plan', () => {
     onTestFinished(() => cluster.deleteAll(PERFORMANCE_PROFILE));
     const preview = async (spec: object) => {
       const file = sandbox.workspace.write('edit.json', performanceProfile('radio', spec));
-      const { code, json } = await sluice(`preview -f ${file} --fail-on-reboot -o json`);
+      const { code, json } = await sluice(`preview -f ${file} --fail-on-reboot -o json`, { RELEASE_VERSION: '4.22.0' });
       return [code, json.pools.map(({ name, nodes, reboots }: Json) => [name, nodes, reboots]), json.errors];
     };
     expect(await preview({ additionalKernelArgs: ['audit=0'] })).toEqual([0, [['radio', 2, 'no']], []]);
@@ -228,10 +228,11 @@ describe('explain, status and plan', () => {
       expect(result).toMatchObject({ code: 0, err: oneNote });
       return result;
     });
-    expect(status.json.held).toMatchObject([{ object: { name: 'web' }, message: expect.stringContaining('arm64') }]);
+    // This cluster has OpenShift's mirror sets, which a tenant may not read, so the image is not judged.
+    expect(status.json.held).toMatchObject([{ object: { name: 'web' }, reason: 'ImageUnknown' }]);
     expect(await sluice('explain pod/shop/web', env)).toEqual({
       code: 0,
-      out: expect.stringContaining('arm64'),
+      out: expect.stringContaining('missing permission: list imagedigestmirrorsets'),
       err: oneNote,
     });
 

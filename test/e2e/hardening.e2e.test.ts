@@ -86,7 +86,10 @@ describe('the confinement policy', () => {
       gated: await cluster.create(gatedPod('default', 'localhost/any', { spec: { schedulingGates: gates } })),
       node: await cluster.create({ ...ref(NODE, ''), metadata, ...taints(THEIRS, OURS), ...conditions(READY) }),
       hosted: await cluster.create({ ...ref(hosted, 'a', 'default'), spec: { release: { image: 'a', pin: true } } }),
-      webhook: ref({ apiVersion: 'admissionregistration.k8s.io/v1', kind: 'MutatingWebhookConfiguration' }, 'sluice-node-gate'),
+      webhook: ref(
+        { apiVersion: 'admissionregistration.k8s.io/v1', kind: 'MutatingWebhookConfiguration' },
+        'sluice-node-gate',
+      ),
     });
     await until(async () => expect(await ask('sluice', 'running', IMAGE)).toBe('+spec.containers'));
     return async () => {
@@ -135,7 +138,13 @@ describe('the confinement policy', () => {
   });
 
   test('binds no account of the same name in another namespace', async () => {
-    await sandbox.cluster.kubectl('create', 'clusterrolebinding', 'namesake', '--clusterrole=cluster-admin', '--serviceaccount=default:sluice');
+    await sandbox.cluster.kubectl(
+      'create',
+      'clusterrolebinding',
+      'namesake',
+      '--clusterrole=cluster-admin',
+      '--serviceaccount=default:sluice',
+    );
     await until(async () => expect(await ask('sluice', 'running', IMAGE, { namespace: 'default' })).toBe('allowed'));
   });
 
@@ -146,7 +155,8 @@ describe('the confinement policy', () => {
       { op: 'add', path: '/metadata/labels/stamp', value: 'yes' },
       { op: 'add', path: '/metadata/annotations', value: { stamp: 'yes' } },
     ];
-    const answer = (uid: string) => review({ uid, allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(patch)) });
+    const answer = (uid: string) =>
+      review({ uid, allowed: true, patchType: 'JSONPatch', patch: btoa(JSON.stringify(patch)) });
     const mock = await mockWebhook(pair, port, (uid) => [200, answer(uid)]);
     const webhook = {
       name: 'stamp.example.com',
@@ -165,7 +175,10 @@ describe('the confinement policy', () => {
     patch = [...patch, ...IMAGE];
     await cluster.delete(objects.gated);
     // Under a manager of its own: the tests' client goes by our name.
-    const pod = await cluster.apply(gatedPod('default', await registry.push('stamped:1', 'arm64'), { name: 'stamped' }), 'tenant');
+    const pod = await cluster.apply(
+      gatedPod('default', await registry.push('stamped:1', 'arm64'), { name: 'stamped' }),
+      'tenant',
+    );
     await sandbox.send(pod);
     const placed = await released(cluster, pod);
     expect([requiredOf(placed), placed.metadata.labels.stamp]).toEqual([['arm64'], 'yes']);
@@ -198,23 +211,34 @@ describe('the placement configs', () => {
     const { cluster } = sandbox;
     const config = await cluster.create(clusterConfig({ fallbackArchitecture: 'amd64', ...scoring(['arm64', 50]) }));
     onTestFinished(() => cluster.delete(config));
-    await cluster.patch({ ...config, apiVersion: 'multiarch.openshift.io/v1alpha1' }, { spec: { logVerbosity: 'Debug' } });
+    await cluster.patch(
+      { ...config, apiVersion: 'multiarch.openshift.io/v1alpha1' },
+      { spec: { logVerbosity: 'Debug' } },
+    );
     expect((await cluster.get(config)).spec).toEqual({ ...config.spec, logVerbosity: 'Debug' });
   });
 
-  test("of a namespace are for its admins and editors to write, and the cluster's is not", async ({ onTestFinished }) => {
+  test("of a namespace are for its admins and editors to write, and the cluster's is not", async ({
+    onTestFinished,
+  }) => {
     const { cluster, plane } = sandbox;
     const aggregator = plane.startControllers('clusterrole-aggregation');
     onTestFinished(() => void aggregator.kill());
     const roles = ['admin', 'edit', 'view'];
-    for (const role of roles) await cluster.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`);
+    for (const role of roles)
+      await cluster.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`);
     const may = async (user: string, verb: string, resource: string) => {
-      const spec = { user, resourceAttributes: { group: 'multiarch.openshift.io', namespace: 'default', verb, resource } };
+      const spec = {
+        user,
+        resourceAttributes: { group: 'multiarch.openshift.io', namespace: 'default', verb, resource },
+      };
       const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
       return (await cluster.api.call<Json>({ method: 'POST', path, body: { spec } })).status.allowed;
     };
     const who = (verb: string, resource: string) => Promise.all(roles.map((user) => may(user, verb, resource)));
-    await until(async () => expect(await who('list', 'podplacementconfigs')).toEqual([true, true, true]), { timeoutMs: 60_000 });
+    await until(async () => expect(await who('list', 'podplacementconfigs')).toEqual([true, true, true]), {
+      timeoutMs: 60_000,
+    });
     await until(async () => expect(await who('create', 'podplacementconfigs')).toEqual([true, true, false]));
     expect(await who('create', 'clusterpodplacementconfigs')).toEqual([false, false, false]);
   });
@@ -315,12 +339,15 @@ describe('the Redis pod', () => {
 test('an apply leaves an armed timer alone, and shows no drift', async () => {
   const { cluster, service } = sandbox;
   await service.scaleToZero();
-  const [{ apiVersion, kind, metadata }] = ofKind(render(eventing('base')), 'PingSource').filter(({ metadata }) => metadata.name === 'sluice-timer');
+  const [{ apiVersion, kind, metadata }] = ofKind(render(eventing('base')), 'PingSource').filter(
+    ({ metadata }) => metadata.name === 'sluice-timer',
+  );
   const spec = { schedule: '0 0 0 31 2 *', data: '{"resync":true}' };
   await cluster.patch({ apiVersion, kind, metadata }, { spec });
   // Exits with 1 if there is a difference.
   await cluster.kubectl('diff', '-f', eventing('base/pings.yaml'));
-  for (const flags of [[], ['--server-side']]) await cluster.kubectl('apply', ...flags, '-f', eventing('base/pings.yaml'));
+  for (const flags of [[], ['--server-side']])
+    await cluster.kubectl('apply', ...flags, '-f', eventing('base/pings.yaml'));
   expect((await cluster.get({ apiVersion, kind, metadata })).spec).toMatchObject(spec);
 });
 

@@ -124,7 +124,10 @@ test("the configs that a takeover saves come back without the operator's finaliz
   const setFinalizers = (finalizers: string[]) =>
     Promise.all(configs.map((config) => cluster.patch(config, { metadata: { finalizers } })));
   const kept = async () =>
-    (await Promise.all(configs.map((config) => cluster.get(config)))).map(({ metadata, spec }) => [metadata.finalizers, spec]);
+    (await Promise.all(configs.map((config) => cluster.get(config)))).map(({ metadata, spec }) => [
+      metadata.finalizers,
+      spec,
+    ]);
   const before = await kept();
 
   await setFinalizers(['finalizers.multiarch.openshift.io/pod-placement']);

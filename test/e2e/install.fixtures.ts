@@ -9,7 +9,7 @@ import { isGated } from '../../functions/pod-placement/pod.js';
 import { plainPod } from '../actors/placement.js';
 import type { Json } from '../sandbox/cluster.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
-import { findTool } from '../sandbox/tools.js';
+import { findTool, missingTools } from '../sandbox/tools.js';
 import { sleep, until } from '../sandbox/wait.js';
 import { Workspace } from '../sandbox/workspace.js';
 
@@ -69,7 +69,12 @@ export class Reader {
     const keep = `status=$?; declare -p ${VARIABLES} >>variables 2>/dev/null || true; exit $status`;
     const script = [PROGRAMS, '. ./variables', forSandbox(block), keep].join('\n');
     const { folder } = this.clone;
-    const programs = { KUBECTL: findTool('kubectl'), HELM: findTool('helm'), NODE: process.execPath, PROJECT: this.project };
+    const programs = {
+      KUBECTL: findTool('kubectl'),
+      HELM: missingTools(['helm']).length ? 'helm' : findTool('helm'),
+      NODE: process.execPath,
+      PROJECT: this.project,
+    };
     const env = { ...programs, PATH: process.env.PATH, HOME: folder, TMPDIR: folder };
     const shell = spawn('bash', ['-eo', 'pipefail', '-c', script], {
       cwd: folder,

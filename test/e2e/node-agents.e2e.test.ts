@@ -98,6 +98,9 @@ test('a DaemonSet that does not tolerate the gate is named by the node and by do
 
 test('the deadline frees a node whose condition is refused, across a restart', async () => {
   const { cluster, service } = sandbox;
+  // It has been open before, so its creation says nothing of when this hold began.
+  const node = await registerNode(cluster, 'mute');
+  await cluster.patchStatus(node, { conditions: [{ type: 'kube-sluice.dev/StaticPodsRegistered', status: 'True' }] });
   const type = (kind: string) => ref({ apiVersion: 'admissionregistration.k8s.io/v1', kind }, 'no-status');
   const rule = { apiGroups: [''], apiVersions: ['v1'], resources: ['nodes/status'], operations: ['UPDATE'] };
   const validations = [{ expression: "object.metadata.name != 'mute'" }];
@@ -106,7 +109,6 @@ test('the deadline frees a node whose condition is refused, across a restart', a
   const binding = { policyName: 'no-status', validationActions: ['Deny'] };
   await cluster.create({ ...type('ValidatingAdmissionPolicyBinding'), spec: binding });
   await cluster.create({ ...CONFIG, data: { rules: '[{csiDrivers: [never.example.com]}]' } });
-  const node = await registerNode(cluster, 'mute');
   await until(() => expect(cluster.patchStatus(node, {})).rejects.toThrow('no-status'));
 
   await cluster.patch(node, { metadata: { labels: GATED.labels }, spec: { taints: GATED.taints } });

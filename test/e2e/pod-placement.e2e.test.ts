@@ -39,7 +39,8 @@ const SHOP = 'shop';
 const example = (name: string) => eventing('examples', `${name}.yaml`);
 const place = async (pod: Json) => released(sandbox.cluster, await sandbox.cluster.create(pod));
 const errorOf = (pod: Json) => pod.metadata.annotations?.[multiarch('image-inspect-error')];
-const reasonsOn = async (pod: Json) => (await sandbox.cluster.eventsOf(pod)).map(({ reason }) => reason);
+const reasonsOn = async (pod: Json) =>
+  (await sandbox.cluster.eventsOf(pod)).map(({ reason }) => reason).filter((reason) => reason.startsWith('Arch'));
 
 const sluice = (args: string[], env?: object) =>
   promisify(execFile)(process.execPath, ['dist/cli.cjs', ...args], { cwd: PROJECT, env: { ...env } });

@@ -392,7 +392,8 @@ describe('a plan that is tried first', () => {
 
     const { call } = ApiClient.prototype;
     const spy = vi.spyOn(ApiClient.prototype, 'call').mockImplementation(async function (sent) {
-      if (sent.method !== 'PATCH' || !sent.path.endsWith(`/${lost}-1`)) return call.call(this, sent);
+      if (sent.method !== 'PATCH' || !sent.path.endsWith(`/${lost}-1?fieldManager=sluice`))
+        return call.call(this, sent);
       spy.mockRestore();
       if (lost === 'answer') await call.call(this, sent);
       throw new Error('socket hang up');
@@ -421,7 +422,7 @@ describe('a plan that is tried first', () => {
 
     const { call } = ApiClient.prototype;
     const spy = vi.spyOn(ApiClient.prototype, 'call').mockImplementation(async function (sent) {
-      if (sent.method === 'PATCH' && sent.path.endsWith(`/${part}-2`)) {
+      if (sent.method === 'PATCH' && sent.path.endsWith(`/${part}-2?fieldManager=sluice`)) {
         spy.mockRestore();
         await sandbox.cluster.patch(node, change, part === 'status' ? 'status' : undefined);
       }

@@ -53,6 +53,12 @@ const stillUntouched = (pool: string, ms = 1000) =>
 const sluiceWait = (rest: string) =>
   bundled(`wait performanceprofile/${rest}`, { KUBECONFIG: sandbox.cluster.kubeconfig, RELEASE_VERSION });
 
+/** In this order, as an event may start a replica at any moment. */
+async function switchTo(project: string) {
+  sandbox.service.project = project;
+  await sandbox.service.scaleToZero();
+}
+
 async function addPool(pool: string, size = 2) {
   await addTunablePool(sandbox.cluster, pool, size);
   await until(async () => (await annotationsOf(`${pool}-${size - 1}`))[DEPS] !== undefined);
@@ -82,15 +88,14 @@ async function expectOneRenderToDelete(pool: string) {
 
 test.runIf(canTestUpgrade())('an upgrade rewrites nothing, and the second rendering waits for consent', async () => {
   const { cluster, service } = sandbox;
-  await service.scaleToZero();
-  service.project = buildRelease('7a88f43');
+  await switchTo(buildRelease('7a88f43'));
   await addPool('old');
   await cluster.create(performanceProfile('old', { cpu: { ...cpuSplit(2).cpu, offlined: '8' } }));
   await expectOneRender('old', 2);
   await service.scaleToZero();
   const before = await versions();
 
-  service.project = PROJECT;
+  await switchTo(PROJECT);
   await sandbox.resync();
   const message = async () => (await cluster.get(profileRef('old'))).status.conditions[0].message;
   await until(async () => expect(await message()).toContain('kube-sluice.dev/rendering=2'));
@@ -113,8 +118,7 @@ test.runIf(canTestUpgrade())(
   'an upgrade from 1a912f1 writes nothing that reboots, whatever that release let through',
   async () => {
     const { cluster, service } = sandbox;
-    await service.scaleToZero();
-    service.project = buildRelease('1a912f1');
+    await switchTo(buildRelease('1a912f1'));
     const pools = ['plain', 'unfit', 'labelled'];
     await Promise.all(pools.map((pool) => addPool(pool, 1)));
     const byLabel = {
@@ -135,7 +139,7 @@ test.runIf(canTestUpgrade())(
     await service.scaleToZero();
     const before = await versions();
 
-    service.project = PROJECT;
+    await switchTo(PROJECT);
     await sandbox.resync();
     await reaches('labelled', 'Progressing/SelectedByLabel');
     for (const pool of ['plain', 'unfit']) {

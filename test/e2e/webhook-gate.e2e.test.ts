@@ -184,9 +184,9 @@ describe('beside the policy', () => {
   });
 
   test.for<[string, string[] | undefined, string[]]>([
-    ['Exists', undefined, ['shop', 'off']],
+    ['Exists', undefined, ['shop', 'off', 'openshift-apps']],
     ['NotIn', [], []],
-    ['In', ['on', 'not a label value'], ['shop']],
+    ['In', ['on', 'not a label value'], ['shop', 'openshift-apps']],
     ['Exists', ['on'], []],
     ['NotIn', ['on'], ['off', 'bare']],
     ['DoesNotExist', undefined, ['bare']],
@@ -202,6 +202,7 @@ describe('beside the policy', () => {
   });
 
   test('callers that leave connections open lose the oldest, and shut nobody out', async () => {
+    await configure({});
     const sockets = [];
     onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
     while (sockets.length < 450) {

@@ -18,7 +18,9 @@ const GENERAL = ['pod-placement', 'static-pod-gate', 'update-taint'];
 const rulesOf = (objects: Json[]) => ofKind(objects, 'Role', 'ClusterRole').flatMap(({ rules }) => rules);
 
 const enabledBy = (objects: Json[]) =>
-  selectFunctions(functions, new Settings({ ...settingsOf(objects), K_SERVICE: 'sluice' })).running.map(({ name }) => name);
+  selectFunctions(functions, new Settings({ ...settingsOf(objects), K_SERVICE: 'sluice' })).running.map(
+    ({ name }) => name,
+  );
 
 describe('every role', () => {
   const rules = rulesOf(

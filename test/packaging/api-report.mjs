@@ -7,7 +7,8 @@ const REPORT = 'shared/sdk/api-report.d.ts';
 
 const entry = { filePath: 'test/packaging/public.ts', output: { exportReferencedTypes: false, noBanner: true } };
 const [types] = generateDtsBundle([entry], { preferredConfigPath: 'test/packaging/tsconfig.json' });
-const header = '// The public types of kube-sluice, written by `npm run api-report`. A change here changes what we promise.';
+const header =
+  '// The public types of kube-sluice, written by `npm run api-report`. A change here changes what we promise.';
 const text = await format(`${header}\n${types}`, { ...(await resolveConfig(REPORT)), filepath: REPORT });
 
 if (!process.argv.includes('--check')) {

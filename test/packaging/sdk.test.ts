@@ -47,7 +47,10 @@ test.each([
 
 test('a create that throws stops only that function', () => {
   const joined = join(functions, [{ ...cordonUntil, create: fail }]);
-  const { running, stopped } = selectFunctions(joined.functions, new Settings({ FUNCTIONS: 'update-taint,cordon-until' }));
+  const { running, stopped } = selectFunctions(
+    joined.functions,
+    new Settings({ FUNCTIONS: 'update-taint,cordon-until' }),
+  );
   expect([running, stopped]).toMatchObject([[{ name: 'update-taint' }], [{ names: ['cordon-until'], cause: 'oops' }]]);
 });
 
@@ -55,11 +58,21 @@ const patchPod = { do: 'patch', kind: POD, target: { metadata: { name: 'a', name
 test.each([
   ['list nodes', [{ kind: NODE, verbs: ['get'] }], { observe: (_key, world) => world.list(NODE) }],
   ['get nodes', [{ kind: NODE, verbs: ['get'], names: ['a'] }], { observe: (_key, world) => world.get(NODE, 'b') }],
-  ['list configmaps', [{ kind: CONFIG_MAP, verbs: ['list'], namespace: 'a' }], { observe: (_key, world) => world.list(CONFIG_MAP) }],
-  ['patch pods/status', [{ kind: POD, verbs: ['patch'] }], { decide: () => [{ steps: [{ ...patchPod, subresource: 'status' }] }] }],
+  [
+    'list configmaps',
+    [{ kind: CONFIG_MAP, verbs: ['list'], namespace: 'a' }],
+    { observe: (_key, world) => world.list(CONFIG_MAP) },
+  ],
+  [
+    'patch pods/status',
+    [{ kind: POD, verbs: ['patch'] }],
+    { decide: () => [{ steps: [{ ...patchPod, subresource: 'status' }] }] },
+  ],
   ['create events', [], { decide: () => [{ steps: [{ ...patchPod, do: 'event' }] }] }],
 ])('an undeclared right to %s is named', async (right, access, reconciler) => {
-  await expect(new MemoryWorld().run(own(access, reconciler), ALL)).rejects.toThrow(`own has not declared the right to ${right}:`);
+  await expect(new MemoryWorld().run(own(access, reconciler), ALL)).rejects.toThrow(
+    `own has not declared the right to ${right}:`,
+  );
 });
 
 test.each([
@@ -73,8 +86,15 @@ test.each([
 
 test('a pod that an outside function holds is overdue only by its own dueAt', async () => {
   const target = { metadata: { name: 'kept', namespace: 'shop' } };
-  const plan = { key: 'shop/kept', reason: 'Kept', message: 'Kept.', subject: { kind: POD, target }, hold: { since: 0 } };
-  const lineOf = async (more) => /^pod.shop.kept.*/m.exec((await status(own([], { decide: () => [{ ...plan, ...more }] }))).out)[0];
+  const plan = {
+    key: 'shop/kept',
+    reason: 'Kept',
+    message: 'Kept.',
+    subject: { kind: POD, target },
+    hold: { since: 0 },
+  };
+  const lineOf = async (more) =>
+    /^pod.shop.kept.*/m.exec((await status(own([], { decide: () => [{ ...plan, ...more }] }))).out)[0];
   expect(await lineOf({})).not.toMatch(/overdue/i);
   expect(await lineOf({ dueAt: 0 })).toMatch(/overdue/i);
 });

@@ -141,7 +141,9 @@ export class ControlPlane {
     return lines.map((line) => {
       const { verb, objectRef = {}, responseStatus, stageTimestamp, annotations, requestURI } = JSON.parse(line);
       const { apiGroup: group = '', resource, subresource, namespace, name } = objectRef;
-      const denied = annotations?.['authorization.k8s.io/decision'] === 'forbid' || /'sluice-confinement'/.test(responseStatus?.message);
+      const denied =
+        annotations?.['authorization.k8s.io/decision'] === 'forbid' ||
+        /'sluice-confinement'/.test(responseStatus?.message);
       const dryRun = /[?&]dryRun=/.test(requestURI);
       const [code, at] = [responseStatus?.code, Date.parse(stageTimestamp)];
       return { verb, group, resource, subresource, namespace, name, code, at, denied, dryRun };

@@ -125,6 +125,12 @@ spec:
     spec:
       serviceAccountName: sluice-pre-delete
       priorityClassName: sluice
+      {{- if (.Values.safetyNet).nodeSelector }}
+      nodeSelector: {{ mergeOverwrite (fromJson `{"kubernetes.io/os":"linux"}`) (.Values.safetyNet).nodeSelector | toJson }}
+      {{- else }}
+      nodeSelector:
+        kubernetes.io/os: linux
+      {{- end }}
       {{- if (.Values.safetyNet).tolerations }}
       tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
       {{- else }}
@@ -167,9 +173,6 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if (.Values.safetyNet).nodeSelector }}
-      nodeSelector: {{ toJson (.Values.safetyNet).nodeSelector }}
-      {{- end }}
       {{- if (.Values.safetyNet).affinity }}
       affinity: {{ toJson (.Values.safetyNet).affinity }}
       {{- end }}
@@ -535,6 +538,12 @@ spec:
   template:
     spec:
       serviceAccountName: sluice-post-delete
+      {{- if (.Values.safetyNet).nodeSelector }}
+      nodeSelector: {{ mergeOverwrite (fromJson `{"kubernetes.io/os":"linux"}`) (.Values.safetyNet).nodeSelector | toJson }}
+      {{- else }}
+      nodeSelector:
+        kubernetes.io/os: linux
+      {{- end }}
       {{- if (.Values.safetyNet).tolerations }}
       tolerations: {{ concat (fromJsonArray `[{"key":"kube-sluice.dev/static-pods-pending","operator":"Exists"},{"key":"startup-taint.cluster-autoscaler.kubernetes.io/kube-sluice-static-pods","operator":"Exists"},{"key":"readiness.k8s.io/kube-sluice","operator":"Exists"}]`) (.Values.safetyNet).tolerations | toJson }}
       {{- else }}
@@ -577,9 +586,6 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if (.Values.safetyNet).nodeSelector }}
-      nodeSelector: {{ toJson (.Values.safetyNet).nodeSelector }}
-      {{- end }}
       {{- if (.Values.safetyNet).affinity }}
       affinity: {{ toJson (.Values.safetyNet).affinity }}
       {{- end }}

@@ -17,6 +17,7 @@ spec:
           serviceAccountName: sluice-safety-net
           # With zero requests it fits on a full node, and with this class also on one that is at its limit of pods.
           priorityClassName: sluice
+          nodeSelector: { kubernetes.io/os: linux }
           # The node gate and its aliases: every node may have one.
           tolerations:
             - { key: kube-sluice.dev/static-pods-pending, operator: Exists }

@@ -27,7 +27,11 @@ export const checkSettings: Check = async (install) => {
     if (spansClusters(running)) settings.required('KUBECONFIG');
     const dryRun = 'DRY_RUN is set: the functions write nothing, and lift no gate.';
     return [
-      ...stopped.map(({ names, cause }) => ({ reason: 'BadSetting', message: `${names.join(', ')} cannot run: ${cause}.`, fix })),
+      ...stopped.map(({ names, cause }) => ({
+        reason: 'BadSetting',
+        message: `${names.join(', ')} cannot run: ${cause}.`,
+        fix,
+      })),
       ...(settings.flag('DRY_RUN') ? [{ reason: 'DryRun', message: dryRun, fix, advice: true }] : []),
     ];
   } catch (error) {

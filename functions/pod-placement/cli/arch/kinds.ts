@@ -33,7 +33,9 @@ export function hasPodTemplate(object: Record<string, unknown>): boolean {
   const template = templateSpecOf(object as Partial<Templated> as Templated)?.template;
   const containers: unknown = isRecord(template) ? template.spec?.containers : undefined;
   // A custom resource may give that name to something else. In a built-in kind, anything but a list is a fault.
-  return TEMPLATED_KINDS.some(({ kind }) => kind === object.kind) ? containers !== undefined : Array.isArray(containers);
+  return TEMPLATED_KINDS.some(({ kind }) => kind === object.kind)
+    ? containers !== undefined
+    : Array.isArray(containers);
 }
 
 const leanMetadata = (metadata: Metadata): Metadata =>
