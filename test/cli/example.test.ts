@@ -1,6 +1,5 @@
 // The command on the example snapshot.
 import { expect, test } from 'vitest';
-import { functions } from '../../functions/list.js';
 import type { Json } from '../sandbox/cluster.js';
 import { EXAMPLE, offline } from './sluice.fixtures.js';
 

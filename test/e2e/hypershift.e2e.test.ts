@@ -194,14 +194,14 @@ test("a NodePool's own Tuned is mirrored, gives kernel arguments, and takes them
 
 test.runIf(canTestUpgrade())('an upgrade rewrites none of the ConfigMaps that HyperShift hashes', async () => {
   const { service } = sandbox;
-  await service.scaleToZero();
   service.project = buildRelease('7a88f43');
+  await service.scaleToZero();
   await declareProfile('foobar', { cpu: { ...cpuSplit(2).cpu, offlined: '8' } });
   await expectSplit('foobar', 2);
-  await service.scaleToZero();
   const tuned = await configMap('tuned-in-foobar');
 
   service.project = PROJECT;
+  await service.scaleToZero();
   await sandbox.resync();
   await until(async () => {
     const [available] = (await embedded('status-in-foobar', 'status')).conditions;

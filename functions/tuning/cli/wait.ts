@@ -39,7 +39,7 @@ async function wait(cli: Invocation, words: string[], options: Options & { timeo
   const source = await openSource(cli, options);
   // Redis only tells when the function will write, so it is not read, and its absence is not remarked on.
   const quiet = { ...cli, env: { ...cli.env, REDIS_URL: '' }, remarks: new Remarks() };
-  for (; ; await sleep(POLL_MS)) {
+  for (;;) {
     // A session sees the cluster at one moment, so each look needs its own.
     const {
       running: [fn],
@@ -56,5 +56,6 @@ async function wait(cli: Invocation, words: string[], options: Options & { timeo
     }
     if (plans.some(isStuck)) throw new Error(`${name} is not written: ${reason}: ${message}`);
     if (Date.now() >= giveUpAt) throw new Error(`${name} is still not written: ${reason}: ${message}`);
+    await sleep(POLL_MS);
   }
 }

@@ -1,5 +1,6 @@
 // Evaluates a rule's `match` for a node. That takes the node's pods too, if the rule has an item of `type: pod`.
 import { groupBy } from '../../../shared/data/group-by.js';
+import { only } from '../../../shared/data/only.js';
 import { POD, type Node, type Pod } from '../../../shared/kube/kinds.js';
 import type { Kind } from '../../../shared/kube/objects.js';
 import type { World } from '../../../shared/sdk/contract.js';
@@ -10,9 +11,9 @@ export type Matcher = (rule: Rule, node: Node) => boolean;
 
 const POD_LABELS: Kind<Pod> = {
   ...POD,
-  trim: ({ metadata: { name, namespace, labels }, spec: { nodeName } }) => ({
+  trim: ({ metadata: { name, namespace, labels }, spec }) => ({
     metadata: { name, namespace, labels },
-    spec: { nodeName, containers: [] },
+    spec: only(spec, ['nodeName']),
   }),
 };
 

@@ -114,7 +114,7 @@ export class Transport {
       );
       return await exchange(options, request, { timeoutMs, reserve });
     } catch (error) {
-      if (error instanceof StaleConnection) return this.#hop(visit, request);
+      if (error instanceof StaleConnection) return await this.#hop(visit, request);
       throw error instanceof ImageError ? error : networkError(host, error);
     } finally {
       resolving.abort(REQUEST_OVER);

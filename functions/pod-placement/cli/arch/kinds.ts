@@ -47,7 +47,7 @@ export function leanSpec(spec: V1PodSpec): V1PodSpec {
   const lean = only(spec, ['imagePullSecrets', 'nodeName', 'nodeSelector', 'os', 'overhead', 'resources']);
   lean.containers = spec.containers.map(leanContainer);
   lean.initContainers = spec.initContainers?.map(leanContainer);
-  lean.volumes = spec.volumes?.flatMap(({ name, image }) => (image ? { name, image } : []));
+  lean.volumes = spec.volumes?.flatMap((volume) => (volume.image ? only(volume, ['name', 'image']) : []));
   lean.affinity = spec.affinity && only(spec.affinity, ['nodeAffinity']);
   return lean;
 }

@@ -70,7 +70,9 @@ export const lacks = (row: ImageRow, wanted: string[]): row is Extract<ImageRow,
   'architectures' in row && !row.anyCpu && wanted.some((name) => !row.architectures.includes(name));
 
 export const containersOf = ({ spec }: Pod): { name: string; image: string }[] =>
-  [...(spec.initContainers ?? []), ...spec.containers].map(({ name = '', image = '' }) => ({ name, image }));
+  [...(spec.initContainers ?? []), ...spec.containers].map(
+    ({ name = '', image = '' }: { name?: string; image?: string }) => ({ name, image }),
+  );
 
 const volumesOf = ({ spec }: Pod): { name: string; image: string }[] =>
   spec.volumes?.map(({ name, image }) => ({ name, image: image?.reference ?? '' })) ?? [];

@@ -120,6 +120,7 @@ function addPodSpec(fields: Fields, place: Place): void {
     addGap(place, `is not a valid pod spec: ${fault}`);
     return;
   }
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- V1PodSpec is only a shape.
   const spec = leanSpec(given);
   const hasImage = ({ name = '', image }: { name?: string; image?: string }) => {
     if (!image?.trim()) addGap(place, `names no image for the container ${name}`);

@@ -6,7 +6,7 @@ import { listOf, recordOf, valueAt, withoutZeroes } from '../../../../shared/dat
 import { sameJson } from '../../../../shared/data/merge-patch.js';
 import type { Labels } from '../../../../shared/kube/objects.js';
 import { poolSelects, type Pool } from '../../../../shared/kube/pools.js';
-import { matches, type LabelSelector } from '../../../../shared/kube/selectors.js';
+import { matches } from '../../../../shared/kube/selectors.js';
 import { doubt, type Cause, type Effect } from './comparison.js';
 import { CLUSTER_VERSION, NETWORK, OS_CONFIG, SRIOV_POLICY, TEMPLATE_INPUTS } from './kinds.js';
 import { ROLE } from './operator/merge.js';
@@ -71,9 +71,7 @@ export function unreadCause({ title, reason, object }: Unread, { pools }: Outcom
       ? pools.filter(({ spec }) => all.some((labels) => poolSelects(spec?.machineConfigSelector, labels as Labels)))
       : pools;
   const selecting = (selector: unknown) =>
-    selector &&
-    isPlain(selector) &&
-    pools.filter(({ metadata }) => poolSelects(selector as LabelSelector, metadata.labels));
+    selector && isPlain(selector) && pools.filter(({ metadata }) => poolSelects(selector, metadata.labels));
   const holding = (labels: unknown) =>
     labels && isPlain(labels) && pools.filter(({ spec }) => poolSelects(spec?.nodeSelector, labels as Labels));
   const rolesOf = (selected: unknown) => listOf(selected).map((pool) => ({ [ROLE]: valueAt(pool, 'metadata.name') }));

@@ -122,7 +122,7 @@ function forKubelet(spec: Fields, pool: string, sources: Sources): Translation {
 function forRuntime(spec: Fields): Translation {
   const { overlaySize, logSizeMax, ...settings } = recordOf(spec.containerRuntimeConfig);
   const { pidsLimit, logLevel } = settings;
-  const bytes = (size: unknown) => (size ? Number(parseBytes(`${size as string}`) ?? NaN) : 0);
+  const bytes = (size: unknown) => (size ? Number(parseBytes((size as string | number).toString()) ?? NaN) : 0);
   const size = (given: unknown) => (bytes(given) === 0 ? undefined : bytes(given) || given);
   const dropIns = Object.entries({ ...settings, logSizeMax: size(logSizeMax) })
     .filter(([, value]) => value !== undefined && value !== '')
