@@ -21,6 +21,8 @@ const SELDOM = {
   'socks-proxy-agent': ['SocksProxyAgent'],
   'openid-client': ['discovery', 'refreshTokenGrant'],
   'jsonpath-plus': ['JSONPath'],
+  // For `sluice manifests`.
+  yaml: ['Document', 'isDocument', 'isMap', 'isScalar', 'isSeq', 'parseAllDocuments', 'parseDocument', 'visit'],
 };
 
 /** Left out, as they would be almost half of the bundle. */

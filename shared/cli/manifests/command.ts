@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { writeOutside } from '../../manifests/outside.js';
 import { examples } from '../session/flags.js';
 import { UsageError, type Invocation } from '../session/invocation.js';
 
@@ -12,7 +13,7 @@ export function addManifests(program: Command, { product, out }: Invocation): vo
     )
     .argument('<DIR>', 'the folder to write to')
     .addHelpText('after', examples(['node sluice.js manifests deploy', 'Then: kubectl apply -k deploy']))
-    .action(async (folder: string) => {
+    .action((folder: string) => {
       if (product.mistakes.length) throw new Error('nothing was written');
       if (!product.outside.length) {
         throw new UsageError(
@@ -20,8 +21,6 @@ export function addManifests(program: Command, { product, out }: Invocation): vo
             'docs/new-function.md. The built-in functions have their manifests in eventing/',
         );
       }
-      // Imported here, so that no other command loads the YAML writer.
-      const { writeOutside } = await import('../../manifests/outside.js');
       const builtIn = product.functions.filter((definition) => !product.outside.includes(definition));
       for (const file of writeOutside(folder, product.outside, builtIn)) out.line(file);
     });
