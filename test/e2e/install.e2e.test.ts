@@ -135,7 +135,7 @@ test("the configs that a takeover saves come back without the operator's finaliz
   await takeover.follow('The Multiarch Tuning Operator');
   await setFinalizers([]);
   for (const config of configs) await cluster.delete(config);
-  await cluster.kubectl('apply', '-f', takeover.clone.path('placement.yaml'));
+  await cluster.kubectl('apply', '-f', takeover.clone.path('placement.json'));
   expect(await kept()).toEqual(before);
 });
 

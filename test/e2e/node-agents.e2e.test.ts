@@ -117,7 +117,7 @@ test('the deadline frees a node whose condition is refused, across a restart', a
   expect(taintKeys(await cluster.get(node))).toEqual([GATE_TAINT.key]);
   await cluster.patch(CONFIG, { data: { timeoutSeconds: '1' } });
   await until(async () => !taintKeys(await cluster.get(node)).length);
-  expect((await cluster.get(node)).metadata.annotations).toBeUndefined();
+  expect(Object.keys((await cluster.get(node)).metadata.annotations)).toEqual(['kube-sluice.dev/lifted-at']);
 });
 
 const NAMES = Array.from({ length: 10 }, (_, index) => `node-${index}`);
