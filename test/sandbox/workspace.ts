@@ -36,10 +36,15 @@ export async function frozen<T>(child: ChildProcess, during: () => Promise<T>): 
   }
 }
 
+/** A port stays its owner's while the server is starting, or has been killed. */
+const givenOut = new Set<number>();
+
 /** Below the ephemeral range, where an outgoing connection could take the port before its server does. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(10_000, 32_000);
+    if (givenOut.has(port)) continue;
+    givenOut.add(port);
     const probe = createServer().listen(port, LOOPBACK);
     const [taken] = await once(probe, 'listening').catch(() => [true]);
     await new Promise((resolve) => probe.close(resolve));
