@@ -21,7 +21,8 @@ const Review = v.object({
 });
 
 export class Reviewer {
-  readonly #reads = new SharedReads();
+  /** Gathers no readers, as a pod's creation waits for each read. */
+  readonly #reads = new SharedReads(0);
 
   constructor(
     private readonly reader: Pick<Reader, 'get'>,

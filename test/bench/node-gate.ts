@@ -27,7 +27,7 @@ async function join(cluster: Cluster, name: string, { apiVersion, kind, metadata
 
 export default {
   title: `nodes that wait ${WAIT_MS / 1000} s for a DaemonSet, by a rule that also names a CSI driver`,
-  sandbox: { components: ['static-pod-gate'] },
+  sandbox: { components: ['static-pod-gate'], idleMs: 2 * WAIT_MS },
   async run(sandbox) {
     const { cluster, service, sources } = sandbox;
     const rules = JSON.stringify([{ daemonSets: ['kube-system/cni'], csiDrivers: [DRIVER] }]);

@@ -3,8 +3,6 @@ import { hasStatus } from '../../kube/api-error.js';
 
 /** How long a finished read may still serve a key that was queued before it began. */
 const KEEP_MS = 1000;
-/** While several runs wait for the same read, it is repeated at most this often, so that more of them share each result. */
-const GATHER_MS = 50;
 
 interface Read {
   beganAt: number;
@@ -18,6 +16,9 @@ interface Read {
 /** Equal reads go out one at a time, and each serves every run that it is new enough for. */
 export class SharedReads {
   readonly #reads = new Map<string, Read>();
+
+  /** While several runs wait for the same read, it is repeated at most each `gatherMs`, so that more of them share it. */
+  constructor(private readonly gatherMs = 50) {}
 
   /** `notBefore` is on the `performance.now()` clock. */
   async read<T>(id: string, notBefore: number, load: () => Promise<T>, keepMs = 0): Promise<T> {
@@ -44,7 +45,8 @@ export class SharedReads {
     let turn: Promise<unknown> | undefined;
     const gather = async () => {
       await ended;
-      if (read.waiting > 1) await sleep(Math.max(beganAt + GATHER_MS - performance.now(), 0));
+      const leftMs = beganAt + this.gatherMs - performance.now();
+      if (read.waiting > 1 && leftMs > 0) await sleep(leftMs);
     };
     const read: Read = { beganAt, result, waiting: 0, turn: () => (turn ??= gather()) };
     this.#reads.set(id, read);
