@@ -1,6 +1,7 @@
 // The README, the guides and the examples of the reference, run as printed with the exports that `npm run dev` prints.
 import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { RELEASE_VERSION } from '../sandbox/sandbox.js';
 import { SANDBOX_TOOLS } from '../sandbox/tools.js';
 import { needs } from '../sandbox/vitest.js';
 import { until } from '../sandbox/wait.js';
@@ -50,6 +51,52 @@ describe.for([
     expect(runnable(page)).not.toEqual([]);
     for (const step of runnable(page)) await follow(playground, step);
     expect(playground.sandbox.denials()).toEqual([]);
+  });
+});
+
+describe('with a stand-in for what the playground lacks', () => {
+  let playground: Playground;
+  if (canRun) beforeAll(async () => void (playground = await startPlayground()));
+  afterAll(() => playground?.sandbox.stop());
+
+  const blockOf = (page: string, word: string) => stepsOf(page).find(({ command }) => command.includes(word)).command;
+  const run = (...lines: string[]) =>
+    runInShell(playground.exports, lines.join('\n'), playground.sandbox.workspace.folder);
+
+  test('the URL made from the Secret opens Redis, whose own port stands for the forwarded one', async () => {
+    const [forward, ...rest] = blockOf('docs/command.md', 'port-forward').split('\n');
+    const service = /port-forward (.*) 6379 &$/.exec(forward)[1];
+    const { host } = new URL(playground.sandbox.redis.url);
+    const lines = rest.map((line) => line.replace('127.0.0.1:6379', host));
+
+    expect(await run(`kubectl get ${service} -o jsonpath={.spec.ports[0].port}`)).toEqual({ code: 0, output: '6379' });
+    expect((await run('unset REDIS_URL', 'sluice status')).output).toContain('Redis was not read');
+    expect(await run('unset REDIS_URL', ...lines)).toEqual({
+      code: 0,
+      output: expect.not.stringContaining('Redis was not read'),
+    });
+  });
+
+  test('a saved base gives the same preview as the cluster, with kubectl for oc', async () => {
+    const block = blockOf('docs/preview.md', 'oc get');
+    const kinds = /\S+,\S+/.exec(block)[0];
+    const served = [];
+    for (const kind of kinds.split(',')) if ((await run(`kubectl get ${kind}`)).code === 0) served.push(kind);
+    const save = block.replace(/^oc/, 'kubectl').replace(kinds, served.join());
+    // The playground serves no ClusterVersion, and the release decides the order of the kernel arguments.
+    const version = JSON.stringify({
+      apiVersion: 'config.openshift.io/v1',
+      kind: 'ClusterVersion',
+      metadata: { name: 'version' },
+      status: { desired: { version: RELEASE_VERSION } },
+    });
+    const addVersion = `printf '%s\\n' --- '${version}' >> base.yaml`;
+    const preview = `sluice preview -f ${PROJECT}eventing/examples/performance-profile.yaml -o json`;
+    const poolsOf = async (...lines: string[]) => JSON.parse((await run(...lines)).output).pools;
+
+    const live = await poolsOf(`${preview} 2>/dev/null`);
+    expect(live).toContainEqual(expect.objectContaining({ action: 'reboot' }));
+    expect(await poolsOf('cd', save, addVersion, `${preview} --base base.yaml 2>/dev/null`)).toEqual(live);
   });
 });
 
