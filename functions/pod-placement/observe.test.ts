@@ -1,4 +1,5 @@
 // Here every image is barred or malformed, so nothing is dialled. image/inspector.test.ts covers the registries.
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { ApiError } from '../../shared/kube/api-error.js';
 import { POD } from '../../shared/kube/kinds.js';
@@ -247,6 +248,18 @@ describe("OpenShift's trust bundles and ImageContentSourcePolicies", () => {
     expect(reads.unread.map(({ passing }) => passing)).toEqual(Array(awaited).fill(true));
   });
 });
+
+test.each(['ImageDigestMirrorSet', 'ImageTagMirrorSet'])(
+  'of two refused reads the same one is named, though that of %s is answered last',
+  async (slow) => {
+    const world = worldOf({});
+    world.list = async ({ kind }) => {
+      if (kind === slow) await setImmediate();
+      throw new ApiError(403, 'no');
+    };
+    expect((await readRules(new Reads(world), settingsOf())).unknown).toBe('ImageDigestMirrorSets cannot be read: no');
+  },
+);
 
 test('a sweep finds a pod that has the gate but not its label', async () => {
   const observed = await observer(settingsOf())(ALL, worldOf({ Pod: podWith() }));

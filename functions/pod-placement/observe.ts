@@ -11,7 +11,7 @@ import { keyringOf } from '../../shared/registry/auth/logins.js';
 import { LEAN_POD, UNBOUND } from './lean-pod.js';
 import { GATED } from './names.js';
 import { exemption, imagesOf, isGated, osOf } from './pod.js';
-import { FRESH, Reads, RECENT, recently } from './reads.js';
+import { FRESH, Reads, RECENT, recently, type Unread } from './reads.js';
 import { readRules } from './registry-rules.js';
 import type { PlacementSettings } from './settings.js';
 
@@ -32,9 +32,10 @@ export function observer(settings: PlacementSettings): (key: string, world: Worl
     if (why) return { type: 'exempt', pod, why };
 
     const reading = Promise.all([local, reads.get(CLUSTER_CONFIG, 'cluster', RECENT)]);
-    const gated = async (findings?: ImageResult[]): Promise<Observed> => {
+    const gated = async (findings?: ImageResult[], alsoUnread: Unread[] = []): Promise<Observed> => {
       const policy = policyFor(pod.metadata.labels, ...(await reading));
-      return { type: 'gated', pod, policy, findings, unread: reads.unread, tolerable: settings.tolerable };
+      const unread = [...reads.unread, ...alsoUnread];
+      return { type: 'gated', pod, policy, findings, unread, tolerable: settings.tolerable };
     };
     if (choosesArchitecture(pod)) return gated();
 
@@ -45,7 +46,6 @@ export function observer(settings: PlacementSettings): (key: string, world: Worl
       registryAccess(world),
       ...secretNames(pod).map((secret) => reads.get(SECRET, secret, { namespace })),
     ]);
-    reads.unread.push(...unread);
     const inquiry: Inquiry = {
       pod: pod.metadata.uid ?? key,
       tenant: namespace,
@@ -59,7 +59,7 @@ export function observer(settings: PlacementSettings): (key: string, world: Worl
       cached: world.cached.bind(world),
     };
     // Not awaited here, or every pod that queues for a registry would keep its own copy of the Secrets in memory.
-    return inspectImages(pod, inspector, inquiry).then(gated);
+    return inspectImages(pod, inspector, inquiry).then((findings) => gated(findings, unread));
   };
 }
 

@@ -1,5 +1,5 @@
 import { hasStatus } from '../../shared/kube/api-error.js';
-import { keyOf, type Kind, type KubeObject } from '../../shared/kube/objects.js';
+import { compareText, keyOf, type Kind, type KubeObject } from '../../shared/kube/objects.js';
 import type { ReadOptions, World } from '../../shared/sdk/contract.js';
 
 /** Options for reads that are the same for every pod, and may therefore come from a recent result. */
@@ -28,9 +28,14 @@ export interface Unread {
 
 /** Reads that never reject: a config that cannot be read must not hold a pod for ever, so we only record it. */
 export class Reads {
-  readonly unread: Unread[] = [];
+  readonly #unread: Unread[] = [];
 
   constructor(private readonly world: World) {}
+
+  /** Sorted, so that what we say of them does not depend on which the API server answered first. */
+  get unread(): Unread[] {
+    return this.#unread.toSorted((a, b) => compareText(a.message, b.message));
+  }
 
   get<T extends KubeObject>(kind: Kind<T>, name: string, options: ReadOptions): Promise<T | undefined> {
     const what = `${kind.kind} ${keyOf({ namespace: options.namespace, name })}`;
@@ -48,7 +53,7 @@ export class Reads {
       const forbidden = hasStatus(error, 403);
       if (forbidden && optional) return undefined;
       const message = `${what} cannot be read: ${(error as Error).message}`;
-      this.unread.push({ message, passing: !forbidden, optional });
+      this.#unread.push({ message, passing: !forbidden, optional });
       return undefined;
     }
   }

@@ -21,8 +21,18 @@ export interface Result {
   readonly json: Json;
 }
 
-const result = (code: number, out: string, err: string): Result =>
-  Object.defineProperty({ code, out, err } as Result, 'json', { get: () => JSON.parse(out || JSON.stringify(err)) });
+/** `json` is inherited, as the report of a failed comparison reads every own property, and most output is not JSON. */
+class Ran implements Result {
+  constructor(
+    readonly code: number,
+    readonly out: string,
+    readonly err: string,
+  ) {}
+
+  get json(): Json {
+    return JSON.parse(this.out || JSON.stringify(this.err));
+  }
+}
 
 interface Given {
   product?: Program;
@@ -42,7 +52,7 @@ export async function offline(args: string[], given: Given = {}): Promise<Result
     stdout: { write: (more) => (out += more), isTTY: columns !== undefined, columns },
     stderr: { write: (more) => (err += more) },
   });
-  return result(code, out, err);
+  return new Ran(code, out, err);
 }
 
 /** With no environment but `env`. `line` is split at spaces. */
@@ -50,5 +60,5 @@ export async function bundled(line: string, env: Environment, stdin = ''): Promi
   const child = spawn(process.execPath, [BUNDLE, ...line.split(' ')], { env });
   child.stdin.end(stdin);
   const [out, err, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  return result(code, out, err);
+  return new Ran(code, out, err);
 }

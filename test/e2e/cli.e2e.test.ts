@@ -30,7 +30,7 @@ import { ref, type Json } from '../sandbox/cluster.js';
 import type { Environment } from '../sandbox/knative/service.js';
 import { EVERYTHING, NAMESPACE } from '../sandbox/sandbox.js';
 import { useSandbox } from '../sandbox/vitest.js';
-import { until } from '../sandbox/wait.js';
+import { sleep, until } from '../sandbox/wait.js';
 import { end, freePort, LOOPBACK } from '../sandbox/workspace.js';
 
 const sandbox = useSandbox({ ...EVERYTHING, gates: ['pods-v1beta1', 'nodes-v1beta1'] });
@@ -83,10 +83,14 @@ async function userWith(name: string, ...rules: [resource: string, ...verbs: str
 const admin = (): Json => JSON.parse(readFileSync(sandbox.cluster.kubeconfig, 'utf8'));
 
 /** A kubeconfig for a proxy to the API server, which passes a request on, with all rights, if `admit` says so. */
-async function proxied(admit: (request: IncomingMessage) => Promise<boolean>, user: object = {}): Promise<string> {
+async function proxied(
+  admit: (request: IncomingMessage) => Promise<boolean>,
+  user: object = {},
+  refusal = 401,
+): Promise<string> {
   const options = { ...sandbox.plane.servingCertificate(), requestCert: true, rejectUnauthorized: false };
   const proxy = https.createServer(options, async (request, response) => {
-    if (!(await admit(request))) return void response.writeHead(401).end();
+    if (!(await admit(request))) return void response.writeHead(refusal).end();
     const sent = await text(request);
     const headers = { 'content-type': request.headers['content-type'] };
     const call = { method: request.method, path: request.url, headers, body: sent ? JSON.parse(sent) : undefined };
@@ -228,11 +232,11 @@ describe('explain, status and plan', () => {
       expect(result).toMatchObject({ code: 0, err: oneNote });
       return result;
     });
-    // This cluster has OpenShift's mirror sets, which a tenant may not read, so the image is not judged.
+    // This cluster has OpenShift's registry rules, which a tenant may not read, so the image is not judged.
     expect(status.json.held).toMatchObject([{ object: { name: 'web' }, reason: 'ImageUnknown' }]);
     expect(await sluice('explain pod/shop/web', env)).toEqual({
       code: 0,
-      out: expect.stringContaining('missing permission: list imagedigestmirrorsets'),
+      out: expect.stringContaining('missing permission: get images.config.openshift.io'),
       err: oneNote,
     });
 
@@ -267,6 +271,28 @@ describe('explain, status and plan', () => {
     expect(out).toMatch(/node\/edge +static-pod-gate .* Waiting/);
     expect(out).toMatch(/node\/worker-0 +update-taint .* Unknown +It is held, but update-taint could not be asked why/);
   });
+
+  test.each(['status', 'plan', 'explain node/worker-0'])(
+    '%s names every missing permission, whichever refusal comes last',
+    async (line) => {
+      await addRollout('a');
+      const refused = ['machineconfigpools', 'machineosconfigs'];
+      for (const slow of refused) {
+        const admit = async ({ url }: IncomingMessage) => {
+          if (url.includes(slow)) await sleep(1000);
+          return !refused.some((resource) => url.includes(resource));
+        };
+        const { json } = await sluice(`${line} -o json`, {
+          KUBECONFIG: await proxied(admit, {}, 403),
+          FUNCTIONS: 'update-taint',
+        });
+        expect(json.errors).toEqual([
+          ...refused.map((resource) => `missing permission: list ${resource}.machineconfiguration.openshift.io`),
+          'update-taint could not decide: a permission is missing',
+        ]);
+      }
+    },
+  );
 });
 
 describe('kubeconfigs', () => {

@@ -77,6 +77,7 @@ export const doctorCommand =
 async function doctor(cli: Invocation, options: DoctorOptions, checks: Checks): Promise<void> {
   const install = await inspect(cli, options);
   const results = await Promise.all(Object.entries(checks).map(([name, check]) => runCheck(install, name, check)));
+  await install.world.settled();
   const problems = results.flatMap(({ findings }) => findings).filter(({ advice }) => !advice).length;
   if (problems) cli.flagFinding();
 
@@ -93,7 +94,7 @@ async function doctor(cli: Invocation, options: DoctorOptions, checks: Checks): 
   cli.out.line(styled('bold', `${problems ? count(problems, 'problem') : 'No problems'}${caveat}.`));
 }
 
-async function inspect(cli: Invocation, options: DoctorOptions): Promise<Install> {
+async function inspect(cli: Invocation, options: DoctorOptions): Promise<Install & { world: CommandWorld }> {
   const { product, remarks } = cli;
   const namespace = sluiceNamespace(cli, { sluiceNamespace: options.sluiceNamespace ?? options.namespace });
   const { reader, clusters } = connect(cli, options);

@@ -66,7 +66,7 @@ async function explain(cli: Invocation, words: string[], options: Options): Prom
   const accounts = await accountsOf(cli, session, subject);
   const ownGate = gateOf(cli.product, 'pods').schedulingGate;
   const obstacles = sameKind(kind, POD) ? await obstaclesOf(target as Pod, ownGate, session) : [];
-  session.finish();
+  await session.finish();
 
   const own = accounts.flatMap(({ own }) => own).filter(({ plan }) => subjectOf(plan) === objectName(subject));
   const overdue = own.some(({ plan }) => isOverdue(plan, session));

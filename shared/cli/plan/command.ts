@@ -33,7 +33,7 @@ async function plan(cli: Invocation, options: Options): Promise<void> {
   const verdicts = plansOf(session, runs).filter((verdict) => isWithin(options.namespace, verdict.plan));
   // Only for its note: a takeover is rehearsed by planning beside the stock controller.
   await besideRivals(cli, session, runs);
-  session.finish();
+  await session.finish();
 
   if (options.output === 'json') cli.out.json({ ...plansJson(verdicts), ...cli.remarks.toJSON() });
   else printPlans(cli, verdicts, options);

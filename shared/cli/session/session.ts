@@ -30,8 +30,8 @@ export interface Session {
   isUninstalled: boolean;
   /** For an object that is named without one. */
   defaultNamespace: string;
-  /** Remarks on what a snapshot turned out to lack. */
-  finish(): void;
+  /** Completes the remarks: on the reads that are still under way, and on what a snapshot turned out to lack. */
+  finish(): Promise<void>;
 }
 
 export const sluiceNamespace = ({ env }: Invocation, options: Options): string =>
@@ -83,7 +83,10 @@ export async function openSession(cli: Invocation, options: Options, given: Give
     knowsTime: !isSnapshot || options.at !== undefined,
     isUninstalled: !isSnapshot && installed.isAbsent,
     defaultNamespace: source.namespace,
-    finish: () => source.finish(),
+    async finish() {
+      await Promise.all([world.settled(), incidental.settled()]);
+      source.finish();
+    },
   };
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { GenericSchema } from 'valibot';
 import { SingleFlight } from '../../data/single-flight.js';
 import { ApiError, hasStatus } from '../../kube/api-error.js';
@@ -44,6 +45,7 @@ interface TenantRemarks {
 /** One look at the cluster or a snapshot: each read is made once, so that all decisions are about the same state. */
 export class CommandWorld implements World {
   readonly #reads = new SingleFlight({ keepSettled: true });
+  readonly #asked: Promise<unknown>[] = [];
 
   constructor(
     private readonly reader: Reader,
@@ -58,17 +60,17 @@ export class CommandWorld implements World {
       this.#listed(kind, undefined, clusterWide?.fields));
     return (
       listed?.get(keyOf({ namespace, name })) ??
-      this.#reads
-        .run(readId(kind, 'get', namespace, name), () => this.reader.get(kind, name, namespace))
-        .catch(this.#refused('get', kind, namespace, optional))
+      this.#ask(readId(kind, 'get', namespace, name), () => this.reader.get(kind, name, namespace)).catch(
+        this.#refused('get', kind, namespace, optional),
+      )
     );
   }
 
   list<T extends KubeObject>(kind: Kind<T>, { optional, ...query }: ListOptions = {}): Promise<T[]> {
     const { namespace, labels, fields } = query;
-    return this.#reads
-      .run(readId(kind, 'list', namespace, labels, fields), () => this.reader.list(kind, query))
-      .catch(this.#refused('list', kind, namespace, optional));
+    return this.#ask(readId(kind, 'list', namespace, labels, fields), () => this.reader.list(kind, query)).catch(
+      this.#refused('list', kind, namespace, optional),
+    );
   }
 
   serves(kind: Kind): Promise<boolean> {
@@ -83,6 +85,21 @@ export class CommandWorld implements World {
     return this.#reads.run(`cached\n${key}`, () =>
       load().catch((error: unknown) => Promise.reject(new UnreachableFromCli(messageOf(error), { cause: error }))),
     );
+  }
+
+  /** Waits for every read. A function gives up at its first refusal, but the user should hear of the others too. */
+  async settled(): Promise<void> {
+    while (this.#asked.length) {
+      await Promise.allSettled(this.#asked.splice(0));
+      // An answer may lead to another read.
+      await setImmediate();
+    }
+  }
+
+  #ask<T>(id: string, read: () => Promise<T>): Promise<T> {
+    const answer = this.#reads.run(id, read);
+    this.#asked.push(answer);
+    return answer;
   }
 
   /** A sweep lists the objects and then wakes each, so its list can answer their gets. */

@@ -45,7 +45,7 @@ async function status(cli: Invocation, options: Options): Promise<void> {
   const session = await openSession(cli, options, { within: options.namespace ? POD : undefined });
   const verdicts = (await gather(cli, session, options)).filter(({ plan }) => isWithin(options.namespace, plan));
   const tables = await tablesOf(cli, session, verdicts, options);
-  session.finish();
+  await session.finish();
 
   // An object that a plan would release still counts as held, because this command carries no plan out.
   const held = verdicts.filter(({ plan }) => plan.hold);
