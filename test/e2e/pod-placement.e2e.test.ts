@@ -192,7 +192,12 @@ describe('placing', () => {
     const pod = await cluster.create(plainPod(SHOP, armOnly));
     await until(async () => expect(await reasonsOn(pod)).toEqual(['ArchAwareSchedGateRemovalFailed']));
     await policy.lift();
-    expect(requiredOf(await released(cluster, pod))).toEqual(['arm64']);
+    const required = requiredOf(await released(cluster, pod));
+    await until(async () => {
+      // The policy may end between two steps down. Then the lesser write is made, and an Event must say so.
+      const refused = (await cluster.eventsOf(pod)).find(({ reason }) => reason === 'ArchAwareWriteRefused');
+      expect(required).toEqual(/^Left out [^,]*affinity.*frozen/.test(refused?.message) ? undefined : ['arm64']);
+    });
   });
 
   test("an adapter's restart finds a pod whose own event was lost, even one without the label", async () => {
